@@ -1,12 +1,26 @@
-"""Torch's devices, by the names that users give. Import it late: the core install has no torch."""
+"""What the networks run on: torch's devices, and onnxruntime's threads."""
 
-import torch
+import os
+from typing import TYPE_CHECKING
 
-from gesticulate.errors import GesticulateError
+from gesticulate.errors import GesticulateError, needs_extra
+
+if TYPE_CHECKING:
+    import torch
 
 
-def torch_device(name: str) -> torch.device:
+def torch_device(name: str) -> "torch.device":
+    with needs_extra("speech"):
+        import torch
+
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise GesticulateError(f"torch has no device {name!r} on this machine") from error
+
+
+def onnx_threads() -> int:
+    """Left to itself, onnxruntime counts the machine's cores, not those that we may use."""
+    if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(wanted)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0

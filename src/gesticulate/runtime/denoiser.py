@@ -1,12 +1,12 @@
 """The denoiser as the runtime sees it, and its ONNX back end."""
 
-import os
 from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
 
 from gesticulate.arrays import Floats
+from gesticulate.devices import onnx_threads
 from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import GRAPH, WEIGHTS, ModelFolder
@@ -23,7 +23,7 @@ class OnnxDenoiser:
 
         options = ort.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = _threads()
+        options.intra_op_num_threads = onnx_threads()
         options.add_session_config_entry("session.force_spinning_stop", "1")
         values = [ort.OrtValue.ortvalue_from_numpy(value) for value in folder.parameters.values()]
         options.add_external_initializers(list(folder.parameters), values)
@@ -41,10 +41,3 @@ class OnnxDenoiser:
         inputs = {"noisy": noisy, "time": time, **conditions}
         feed = {name: np.ascontiguousarray(value, np.float32) for name, value in inputs.items()}
         return self._session.run(None, feed)[0]
-
-
-def _threads() -> int:
-    """Left to itself, onnxruntime counts the machine's cores, not those that we may use."""
-    if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
+from gesticulate.devices import onnx_threads
 from gesticulate.errors import GesticulateError, needs_extra
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -60,6 +61,7 @@ def _model() -> tuple[Any, Any]:
     tokeniser.enable_padding()
     tokeniser.enable_truncation(_MAX_TOKENS)
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = onnx_threads()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"]), tokeniser
 
