@@ -29,20 +29,26 @@ def spans(length: int, size: int) -> Iterator[slice]:
 def leaky_sum(keep: Floats, gain: Floats, before: Floats) -> Floats:
     """Solve `y[t] = keep[t] * y[t - 1] + gain[t]` along the first axis, from `y[-1] = before`.
 
-    A parallel scan: log2(frames) array operations instead of a loop over frames.
+    `keep` has a row for each of `gain`'s, and broadcasts to it. This is a parallel scan:
+    log2(frames) array operations instead of a loop over frames.
     """
-    keep, total = (np.array(part, np.float64) for part in np.broadcast_arrays(keep, gain))
-    reach = 1
+    total = np.array(gain, np.float64)
+    total[0] += keep[0] * before
+    reach, keep = 1, keep[1:]
     while reach < len(total):
-        total[reach:] += keep[reach:] * total[:-reach]
-        keep[reach:] *= keep[:-reach]
-        reach *= 2
-    return total + keep * before
+        total[reach:] += keep * total[:-reach]
+        reach, keep = 2 * reach, keep[reach:] * keep[:-reach]
+    return total
+
+
+def clamped(values: Floats, low: float, high: float) -> Floats:
+    """As `np.clip`, whose checks take several times as long as a live stream's few values do."""
+    return np.minimum(np.maximum(values, low), high)
 
 
 def smoothstep(values: Floats, low: float, high: float) -> Floats:
     """0 up to `low`, 1 from `high`, and a curve without corners between."""
-    ramp = np.clip((values - low) / (high - low), 0, 1)
+    ramp = clamped((values - low) / (high - low), 0, 1)
     return ramp * ramp * (3 - 2 * ramp)
 
 

@@ -15,16 +15,16 @@ def restless(frames):
     """Bent legs that wobble, under a root that floats and drifts at 6 cm/s."""
     rotations = swaying(frames, size=0.03).rotations[:, LEG_JOINTS]
     rotations[:, 1:7, 0] += [-0.3, -0.3, 0.6, 0.6, -0.3, -0.3]
-    return rotvec_to_matrix(rotations), np.tile(np.float32([0.002, 1.0, 0]), (frames, 1))
+    return rotvec_to_matrix(rotations[:, None]), np.tile(np.float32([0.002, 1, 0]), (frames, 1, 1))
 
 
 def feet(legs, pelvis):
-    return forward_kinematics(LEGS, legs, pelvis)[1][:, 5:]
+    return forward_kinematics(LEGS, legs, pelvis)[1][:, 0, 5:]
 
 
 def test_planted_feet_stay_put_on_the_floor():
     legs, root = restless(300)
-    points = feet(*FootPlanter().push(legs, root, np.ones((300, 4), "f4")))
+    points = feet(*FootPlanter().push(legs, root, np.ones((300, 1, 4), "f4")))
     assert np.linalg.norm(np.diff(points[..., ::2], axis=0), axis=-1).mean() * 30 < 0.005
     clearance = (points[..., 1] - LEGS.rest[5:, 1]).reshape(-1, 2, 2).min(axis=1)
     assert np.abs(clearance).max() < 0.005
@@ -32,14 +32,14 @@ def test_planted_feet_stay_put_on_the_floor():
 
 def test_a_body_in_the_air_is_left_as_predicted():
     legs, root = restless(30)
-    planted, pelvis = FootPlanter().push(legs, root, np.zeros((30, 4), "f4"))
+    planted, pelvis = FootPlanter().push(legs, root, np.zeros((30, 1, 4), "f4"))
     np.testing.assert_allclose(planted, legs, atol=1e-3)
-    np.testing.assert_allclose(pelvis[:, 1], 1.0)
+    np.testing.assert_allclose(pelvis[..., 1], 1.0)
 
 
 @given(st.lists(st.integers(1, 119), unique=True, max_size=6))
 def test_the_cuts_between_blocks_do_not_matter(cuts):
-    inputs = *restless(120), np.random.default_rng(0).random((120, 4), "f4")
+    inputs = *restless(120), np.random.default_rng(0).random((120, 1, 4), "f4")
     planter = FootPlanter()
     blocks = zip(*(np.split(values, sorted(cuts)) for values in inputs), strict=True)
     pieces = zip(*(planter.push(*block) for block in blocks), strict=True)

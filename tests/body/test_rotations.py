@@ -17,9 +17,18 @@ def test_conversions_agree_with_scipy(array):
     )
     back = Rotation.from_rotvec(np.asarray(rotations.matrix_to_rotvec(matrices)))
     assert (back * TURNS.inv()).magnitude().max() < 1e-6
+    sixd = 3 * rotations.matrix_to_sixd(matrices)
+    np.testing.assert_allclose(rotations.sixd_to_matrix(sixd), matrices, atol=1e-6)
     np.testing.assert_allclose(
-        rotations.sixd_to_matrix(3 * rotations.matrix_to_sixd(matrices)), matrices, atol=1e-6
+        rotations.rotvec_to_matrix(rotations.sixd_to_rotvec(sixd)), matrices, atol=1e-6
     )
+
+
+def test_single_precision_is_enough_at_every_angle():
+    angles = np.linspace(0, np.pi, len(TURNS))[:, None]
+    turns = Rotation.from_rotvec(angles * TURNS.apply([0, 0, 1]))
+    back = Rotation.from_rotvec(rotations.matrix_to_rotvec(turns.as_matrix().astype(np.float32)))
+    assert (back * turns.inv()).magnitude().max() < 2e-6
 
 
 def test_any_six_numbers_give_a_rotation():

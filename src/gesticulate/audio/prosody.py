@@ -5,9 +5,8 @@ voice do not matter, and silence is all zeros. A frame waits for 4 ms of audio p
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from gesticulate.arrays import Floats, leaky_sum, smoothstep
+from gesticulate.arrays import Floats, clamped, leaky_sum, smoothstep, spans
 from gesticulate.audio.source import MAX_HOURS, Audio
 from gesticulate.body.smplx import FPS
 from gesticulate.progress import Progress, unwatched
@@ -22,10 +21,14 @@ _SPEECH_BAND = slice(80 * _FFT // RATE, 3800 * _FFT // RATE)  # what a telephone
 _PITCH_BAND = slice(60 * _FFT // RATE, 1200 * _FFT // RATE)
 _HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE)[: _SPEECH_BAND.stop]
 _WITHOUT_RUMBLE = _HERTZ**4 / (_HERTZ**4 + 180.0**4)
+_WEIGHTING = np.sqrt(_WITHOUT_RUMBLE * 2 * _FFT / np.square(_TAPER).sum(), dtype=np.float32)
+"""Scales a spectrum so that its squares add up to the power."""
 _PITCHES = np.geomspace(65, 450, 64)
+_OCTAVES = np.log2(_PITCHES)
 _HARMONICS = np.cos(2 * np.pi * _HERTZ[_PITCH_BAND, None] / _PITCHES).astype(np.float32)
 """Takes a spectrum to its autocorrelation at the period of each of `_PITCHES`."""
 
+_CACHED_FRAMES = 64
 _NOISE_FRAMES = 2 * FPS
 _MEMORY_FRAMES = 4 * FPS
 _INAUDIBLE = 1e-10  # the rounding of 16-bit audio
@@ -58,45 +61,54 @@ class Prosody:
             return np.zeros((0, len(FEATURES)), np.float32)
         starts = np.arange(self._frames, until + 1) * RATE // FPS
         starts -= starts[0]
-        windows = sliding_window_view(self._pending, _WINDOW)[starts[:-1]]
+        windows = _sliding(self._pending, _WINDOW)
+        measured = np.empty((3, until - self._frames))
+        for span in spans(until - self._frames, _CACHED_FRAMES):
+            measured[:, span] = _measure(windows[starts[span]])
         self._pending, self._frames = self._pending[starts[-1] :], until
-        return self._normalise(*_measure(windows))
+        return self._normalise(*measured)
 
     def _normalise(self, power: Floats, periodicity: Floats, octaves: Floats) -> Floats:
         recent = np.concatenate([self._recent_power, power])
         self._recent_power = recent[len(power) :]
-        noise = sliding_window_view(recent, _NOISE_FRAMES).min(axis=1)
+        noise = _sliding(recent, _NOISE_FRAMES).min(axis=1)
         voice = np.maximum(power - 3 * noise - _INAUDIBLE, 0)
         voicing = smoothstep(periodicity, 0.22, 0.45) * voice / (power + _INAUDIBLE)
 
         # Running means over voiced frames alone, which a pause therefore leaves as they are.
-        weight = voicing[:, None] ** 2
-        values = np.stack([np.ones_like(voice), np.sqrt(np.sqrt(voice)), octaves], axis=1)
+        weight, level = voicing[:, None] ** 2, np.sqrt(np.sqrt(voice))
+        values = np.array([np.ones(len(voice)), level, octaves]).T
         sums = leaky_sum(1 - weight / _MEMORY_FRAMES, weight * values, self._sums)
         self._sums = sums[-1]
         # Until a voice has been heard, a sound is its own reference and counts for little.
-        usual = (sums[:, 1:] + 0.01 * values[:, 1:]) / (sums[:, :1] + 0.01)
+        heard, levels, pitches = (sums + 0.01 * values).T
         familiar = smoothstep(sums[:, 0], -0.3, 1)
 
-        relative = values[:, 1] / (usual[:, 0] + 1e-9)
-        loudness = familiar * np.clip((relative - _GATE) / (1 - _GATE), 0, 2.5)
+        relative = level / (levels / heard + 1e-9)
+        loudness = familiar * clamped((relative - _GATE) / (1 - _GATE), 0, 2.5)
         voicing *= smoothstep(loudness, 0, 0.3)
-        pitch = voicing * np.clip(2 * (octaves - usual[:, 1]), -1.5, 1.5)
-        return np.stack([loudness, voicing, pitch], axis=1).astype(np.float32)
+        pitch = voicing * clamped(2 * (octaves - pitches / heard), -1.5, 1.5)
+        return np.array([loudness, voicing, pitch], np.float32).T.copy()
+
+
+def _sliding(values: Floats, size: int) -> Floats:
+    """As `sliding_window_view`, whose checks would be a quarter of a live stream's push."""
+    return np.ndarray((len(values) - size + 1, size), values.dtype, values, 0, 2 * values.strides)
 
 
 def _measure(windows: Floats) -> tuple[Floats, Floats, Floats]:
     """Each window's power, how periodic it is (0 to 1), and its pitch in octaves."""
-    windows -= windows.mean(axis=1, keepdims=True)
-    windows *= _TAPER
-    spectrum = np.abs(np.fft.rfft(windows, _FFT)[:, : _SPEECH_BAND.stop]).astype(np.float64) ** 2
-    spectrum *= _WITHOUT_RUMBLE
-    power = spectrum[:, _SPEECH_BAND].sum(axis=1) * 2 / (_FFT * np.square(_TAPER).sum())
-    low = np.sqrt(spectrum[:, _PITCH_BAND])  # flatter, so that one strong formant is not a pitch
-    # Not `@`: BLAS would start threads that spin against the network's.
-    shares = (low / (low.sum(axis=1, keepdims=True) + 1e-30)).astype(np.float32)
-    correlation = np.einsum("fb,bp->fp", shares, _HARMONICS)
-    return power, correlation.max(axis=1), np.log2(_PITCHES)[correlation.argmax(axis=1)]
+    windows -= windows.sum(axis=1, keepdims=True) / _WINDOW
+    # Given its own padding and a scale, numpy transforms several rows at once, in float32.
+    padded = np.zeros((len(windows), _FFT), np.float32)
+    np.multiply(windows, _TAPER, out=padded[:, :_WINDOW])
+    spectrum = np.abs(np.fft.rfft(padded, norm="forward")[:, : _SPEECH_BAND.stop]) * _WEIGHTING
+    speech = spectrum[:, _SPEECH_BAND].astype(np.float64)
+    low = spectrum[:, _PITCH_BAND]  # not squared, so that one strong formant is not a pitch
+    # Row by row: for one large product, BLAS would start threads that spin against the network's.
+    correlation = (low[:, None] @ _HARMONICS)[:, 0]
+    periodicity = correlation.max(axis=1) / (low.sum(axis=1) + 1e-30)
+    return np.vecdot(speech, speech), periodicity, _OCTAVES[correlation.argmax(axis=1)]
 
 
 def prosody(audio: Audio, progress: Progress = unwatched) -> Floats:

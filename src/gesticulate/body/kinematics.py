@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gesticulate.arrays import Array, Floats, namespace
+from gesticulate.arrays import Array, Floats, clamped, namespace
 from gesticulate.body.rotations import TINY, directions_to_matrix, rotvec_to_matrix
 from gesticulate.body.skeleton import Skeleton
 
@@ -42,7 +42,7 @@ def bend_needed(limb: Floats, hinge: Floats, target: Floats) -> Floats:
     cosine = np.vecdot(upper, lower) - axial
     sine = np.vecdot(np.cross(upper, lower), hinge)
     wanted = (np.vecdot(reach, reach) - np.vecdot(upper, upper) - np.vecdot(lower, lower)) / 2
-    flexion = np.arccos(np.clip((wanted - axial) / (np.hypot(sine, cosine) + TINY), -1, 1))
+    flexion = np.arccos(clamped((wanted - axial) / (np.hypot(sine, cosine) + TINY), -1, 1))
     return flexion - np.arctan2(sine, cosine)
 
 

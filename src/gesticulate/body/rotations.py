@@ -9,6 +9,7 @@ sixd        (..., 6)     the matrix's first two rows (Zhou et al. 2019), as in B
 from gesticulate.arrays import Array, namespace
 
 TINY = 1e-12
+_WELL_CONDITIONED = 0.1  # 4 w^2 at a turn of 162 degrees, which few joints ever reach
 
 
 def rotvec_to_quaternion(rotvec: Array) -> Array:
@@ -21,11 +22,7 @@ def rotvec_to_quaternion(rotvec: Array) -> Array:
 
 def quaternion_to_rotvec(quaternion: Array) -> Array:
     """The shorter way round: angles are at most pi."""
-    xp = namespace(quaternion)
-    x, y, z, w = _components(quaternion)
-    sine = xp.sqrt(x * x + y * y + z * z + TINY**2)
-    scale = xp.copysign(2 * xp.atan2(sine, xp.abs(w)) / sine, w)
-    return xp.stack([x * scale, y * scale, z * scale], axis=-1)
+    return _rotvec(*_components(quaternion))
 
 
 def quaternion_to_matrix(quaternion: Array) -> Array:
@@ -38,21 +35,7 @@ def quaternion_to_matrix(quaternion: Array) -> Array:
 
 
 def matrix_to_quaternion(matrix: Array) -> Array:
-    xp = namespace(matrix)
-    (a, b, c), (d, e, f), (g, h, i) = (_components(matrix[..., row, :]) for row in range(3))
-    # Row k is the quaternion times 4 q[k]. The one with the largest q[k] is well conditioned.
-    rows = [
-        [1 + a - e - i, b + d, c + g, h - f],
-        [b + d, 1 - a + e - i, f + h, c - g],
-        [c + g, f + h, 1 - a - e + i, d - b],
-        [h - f, c - g, d - b, 1 + a + e + i],
-    ]
-    best, largest = rows[3], rows[3][3]
-    for k in range(3):
-        better = rows[k][k] > largest
-        best = [xp.where(better, new, old) for new, old in zip(rows[k], best, strict=True)]
-        largest = xp.maximum(largest, rows[k][k])
-    return xp.stack(_unit(best), axis=-1)
+    return namespace(matrix).stack(_unit(_scaled_quaternion(*_rows(matrix))), axis=-1)
 
 
 def rotvec_to_matrix(rotvec: Array) -> Array:
@@ -60,7 +43,7 @@ def rotvec_to_matrix(rotvec: Array) -> Array:
 
 
 def matrix_to_rotvec(matrix: Array) -> Array:
-    return quaternion_to_rotvec(matrix_to_quaternion(matrix))
+    return _rotvec(*_scaled_quaternion(*_rows(matrix)))
 
 
 def matrix_to_sixd(matrix: Array) -> Array:
@@ -69,11 +52,11 @@ def matrix_to_sixd(matrix: Array) -> Array:
 
 def sixd_to_matrix(sixd: Array) -> Array:
     """Gram-Schmidt, so the rows need be neither of unit length nor at right angles."""
-    a, b, c = _unit(_components(sixd[..., :3]))
-    d, e, f = _components(sixd[..., 3:])
-    along = a * d + b * e + c * f
-    d, e, f = _unit([d - along * a, e - along * b, f - along * c])
-    return _matrix([a, b, c], [d, e, f], [b * f - c * e, c * d - a * f, a * e - b * d])
+    return _matrix(*_orthonormal_rows(sixd))
+
+
+def sixd_to_rotvec(sixd: Array) -> Array:
+    return _rotvec(*_scaled_quaternion(*_orthonormal_rows(sixd)))
 
 
 def directions_to_matrix(source: Array, target: Array) -> Array:
@@ -82,16 +65,12 @@ def directions_to_matrix(source: Array, target: Array) -> Array:
     a, b, c = _unit(_components(source))
     d, e, f = _unit(_components(target))
     halfway = [b * f - c * e, c * d - a * f, a * e - b * d, 1 + a * d + b * e + c * f]
-    # Opposite vectors leave the axis open: take any that is at right angles to them.
-    upright = xp.abs(b) > 0.7
-    half_turn = [
-        xp.where(upright, -b, c),
-        xp.where(upright, a, 0 * a),
-        xp.where(upright, 0 * a, -a),
-    ]
     opposite = halfway[3] < 1e-6
-    chosen = [xp.where(opposite, *pair) for pair in zip([*half_turn, 0 * a], halfway, strict=True)]
-    return quaternion_to_matrix(xp.stack(_unit(chosen), axis=-1))
+    if xp.any(opposite):  # the axis is then open: take any that is at right angles to them
+        upright, zero = xp.abs(b) > 0.7, 0 * a
+        half_turn = _where(upright, [-b, a, zero, zero], [c, zero, -a, zero])
+        halfway = _where(opposite, half_turn, halfway)
+    return quaternion_to_matrix(xp.stack(_unit(halfway), axis=-1))
 
 
 # Working on one array a component is several times faster than reducing over a short last axis.
@@ -99,8 +78,53 @@ def _components(vectors: Array) -> list[Array]:
     return list(namespace(vectors).unstack(vectors, axis=-1))
 
 
+def _rows(matrix: Array) -> list[list[Array]]:
+    return [_components(matrix[..., row, :]) for row in range(3)]
+
+
+def _orthonormal_rows(sixd: Array) -> list[list[Array]]:
+    *first, d, e, f = _components(sixd)
+    a, b, c = _unit(first)
+    along = a * d + b * e + c * f
+    d, e, f = _unit([d - along * a, e - along * b, f - along * c])
+    return [[a, b, c], [d, e, f], [b * f - c * e, c * d - a * f, a * e - b * d]]
+
+
+def _scaled_quaternion(*rows: list[Array]) -> list[Array]:
+    """The quaternion times 4 q[k], for some k at which q is not too small to divide by."""
+    (a, b, c), (d, e, f), (g, h, i) = rows
+    x, y, z, w = best = [h - f, c - g, d - b, 1 + a + e + i]
+    xp, wide = namespace(a), w < _WELL_CONDITIONED
+    if not xp.any(wide):
+        return best
+    others = [
+        [1 + a - e - i, b + d, c + g, x],
+        [b + d, 1 - a + e - i, f + h, y],
+        [c + g, f + h, 1 - a - e + i, z],
+    ]
+    largest = w
+    for k, other in enumerate(others):
+        best = _where(wide & (other[k] > largest), other, best)
+        largest = xp.maximum(largest, other[k])
+    return best
+
+
+def _rotvec(x: Array, y: Array, z: Array, w: Array) -> Array:
+    """From a quaternion of any length."""
+    xp = namespace(x)
+    sine = xp.sqrt(x * x + y * y + z * z + TINY**2)
+    scale = xp.copysign(2 * xp.atan2(sine, xp.abs(w)) / sine, w)
+    return xp.stack([x * scale, y * scale, z * scale], axis=-1)
+
+
+def _where(condition: Array, chosen: list[Array], otherwise: list[Array]) -> list[Array]:
+    where = namespace(condition).where
+    return [where(condition, *pair) for pair in zip(chosen, otherwise, strict=True)]
+
+
 def _unit(components: list[Array]) -> list[Array]:
-    length = namespace(components[0]).sqrt(sum(part * part for part in components) + TINY**2)
+    squared = sum((part * part for part in components), TINY**2)
+    length = namespace(squared).sqrt(squared)
     return [part / length for part in components]
 
 
