@@ -37,9 +37,14 @@ def match(texts: Sequence[str], heard: Sequence[Word]) -> tuple[list[Word], floa
     return words, float(in_context[is_letter].mean()) if is_letter.any() else 1
 
 
+def bare(text: str) -> str:
+    """Its letters and digits, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
 def _letters(texts: Sequence[str]) -> tuple[Integers, Integers]:
-    """Code points without case, accents or punctuation, and which text each is from."""
-    plain = [[c for c in unicodedata.normalize("NFKD", t).casefold() if c.isalnum()] for t in texts]
+    """Bare code points, and which text each is from."""
+    plain = list(map(bare, texts))
     codes = np.array([ord(letter) for text in plain for letter in text], np.int64)
     return codes, np.repeat(np.arange(len(plain)), np.array([len(text) for text in plain], int))
 

@@ -3,14 +3,20 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
 from gesticulate.errors import GesticulateError
 from gesticulate.words import Tag, Transcript, Word
 
-_TOKEN = re.compile(r"\[(?P<tag>[^\[\]]{0,100})\]|[^\s\[\]\u2014]+\u2014?")
+WORD_ENDS = "\u2014\u3001\u3002\uff01\uff0c\uff1f"
+"""What no space follows: a dash, and the commas and stops of Chinese and Japanese."""
+
+_INSIDE = r"[^\[\]]{0,100}"
+_BRACKETS = re.compile(rf"\[({_INSIDE})\]|[\[\]]")
+_UNCLOSED = re.compile(rf"\[{_INSIDE}\Z")
+_WORD = re.compile(rf"[^\s{WORD_ENDS}]+[{WORD_ENDS}]?")
 _CLOSING = re.compile(r"[.,;:!?\u2026\"'\u2019\u201d)]+")
 
 
@@ -52,16 +58,29 @@ def spread(passages: Iterable[Passage]) -> Transcript:
     return transcript._replace(coarse=2 * shared > len(transcript.words))
 
 
+def runs(text: str) -> Iterator[tuple[str, str | None]]:
+    """Each run of plain text, and the name in the tag after it: "" for a stray bracket, and None
+    after the last run."""
+    parts = _BRACKETS.split(text)
+    names = (" ".join(unicodedata.normalize("NFC", name or "").split()) for name in parts[1::2])
+    return zip_longest(parts[::2], names)
+
+
+def settled(text: str) -> int:
+    """How much of a text that goes on is certain: all but a bracket that may yet close."""
+    return unclosed.start() if (unclosed := _UNCLOSED.search(text)) else len(text)
+
+
 def _split(text: str) -> tuple[list[str], list[tuple[str, int]]]:
     """The words with their punctuation, and each tag with the index of its word."""
     words: list[str] = []
     tags = []
-    for token in _TOKEN.finditer(unicodedata.normalize("NFC", text)):
-        if token["tag"] is not None:
-            if name := " ".join(token["tag"].split()):
-                tags.append((name, max(len(words) - 1, 0)))
-        elif any(map(str.isalnum, token[0])):
-            words.append(token[0])
-        elif words and _CLOSING.fullmatch(token[0]):
-            words[-1] += token[0]
+    for run, name in runs(text):
+        for token in _WORD.findall(unicodedata.normalize("NFC", run)):
+            if any(map(str.isalnum, token)):
+                words.append(token)
+            elif words and _CLOSING.fullmatch(token):
+                words[-1] += token
+        if name:
+            tags.append((name, max(len(words) - 1, 0)))
     return words, tags
