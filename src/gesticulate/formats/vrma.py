@@ -41,22 +41,28 @@ def read(path: Path) -> Take:
 
 
 def write(path: Path, animation: Animation, options: WriteOptions) -> None:
-    rig = find_rig(t_pose(), {name: name for name in vrm.BONES})
-    names = tuple(vrm.BONES[name] for name in rig.skeleton.names)
-    document = skeleton_document(replace(rig.skeleton, names=names))
-    avatar = Avatar(document, NodeTree(document), rig, rig.origin)
+    avatar = bare_humanoid()
+    document = avatar.document
     # The mouth is an expression: few VRMs have a jaw bone, and on those it would open twice.
     tracks = avatar.body_tracks(animation, options.unkeyed | {"jaw"})
-    bones = {name: {"node": node} for node, name in enumerate(names)}
-    extension = {"specVersion": "1.0", "humanoid": {"humanBones": bones}}
     if "jaw" not in options.unkeyed:
         mouth = document.add("nodes", {"name": "aa"})
         document.get("scenes", 0)["nodes"].append(mouth)
-        extension["expressions"] = {"preset": {"aa": {"node": mouth}}}
+        document.extension(vrm.ANIMATION)["expressions"] = {"preset": {"aa": {"node": mouth}}}
         tracks.append(Track(mouth, "translation", np.outer(openness(animation), (1, 0, 0))))
-    document.json |= {"extensionsUsed": [vrm.ANIMATION], "extensions": {vrm.ANIMATION: extension}}
     add_clip(document, path.stem, tracks, animation.fps)
     path.write_bytes(document.to_glb())
+
+
+def bare_humanoid() -> Avatar:
+    """The bones of `t_pose`, with no rest rotations, declared as VRM's."""
+    rig = find_rig(t_pose(), {name: name for name in vrm.BONES})
+    names = tuple(vrm.BONES[name] for name in rig.skeleton.names)
+    document = skeleton_document(replace(rig.skeleton, names=names))
+    bones = {name: {"node": node} for node, name in enumerate(names)}
+    extension = {"specVersion": "1.0", "humanoid": {"humanBones": bones}}
+    document.json |= {"extensionsUsed": [vrm.ANIMATION], "extensions": {vrm.ANIMATION: extension}}
+    return Avatar(document, NodeTree(document), rig, rig.origin)
 
 
 @cache

@@ -79,11 +79,11 @@ class NodeTree:
             axes @ quaternion_to_matrix(quaternions) @ (axes @ self._rotations[node]).T
         )
 
-    def node_rotations(self, node: int, rotvecs: Floats) -> Floats:
-        """The inverse of `joint_rotations`."""
-        axes = self._axes[self.parents[node]]
+    def node_rotations(self, node: int | list[int], rotvecs: Floats) -> Floats:
+        """The inverse of `joint_rotations`. A list of nodes takes (frames, nodes, 3)."""
+        axes = self._axes[np.take(self.parents, node)]
         return matrix_to_quaternion(
-            axes.T @ rotvec_to_matrix(rotvecs) @ (axes @ self._rotations[node])
+            axes.mT @ rotvec_to_matrix(rotvecs) @ (axes @ self._rotations[node])
         )
 
     def joint_shifts(self, node: int, translations: Floats) -> Floats:

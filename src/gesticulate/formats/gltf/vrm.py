@@ -29,7 +29,8 @@ def _bones(thumb: tuple[str, ...]) -> dict[str, str]:
 
 BONES = _bones(thumb=("Metacarpal", "Proximal", "Distal"))
 """SMPL-X's names to VRM 1.0's."""
-_OLD_BONES = _bones(thumb=_PHALANGES)
+OLD_BONES = _bones(thumb=_PHALANGES)
+"""SMPL-X's names to VRM 0.x's, which with a capital are Unity's."""
 
 
 def humanoid(document: Document) -> dict[str, int]:
@@ -38,7 +39,7 @@ def humanoid(document: Document) -> dict[str, int]:
         names, bones = BONES, extension.get("humanoid", {}).get("humanBones", {})
     else:
         listed = document.extension("VRM").get("humanoid", {}).get("humanBones", ())
-        names, bones = _OLD_BONES, {bone.get("bone"): bone for bone in listed}
+        names, bones = OLD_BONES, {bone.get("bone"): bone for bone in listed}
     nodes = {ours: bones.get(its, {}).get("node", -1) for ours, its in names.items()}
     return {name: node for name, node in nodes.items() if node >= 0}
 
