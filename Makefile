@@ -33,7 +33,7 @@ model: .venv/development
 	touch $@
 
 .venv/development: .venv/core constraints.txt
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,hub,meshopt]" --group dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,hub,live,meshopt,report]" --group dev
 	touch $@
 
 web/node_modules: web/package-lock.json

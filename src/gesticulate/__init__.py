@@ -15,14 +15,17 @@ if TYPE_CHECKING:
     from gesticulate.cues.gestures import add_gesture as add_gesture
     from gesticulate.cues.gestures import list_gestures as list_gestures
     from gesticulate.cues.gestures import preview_gesture as preview_gesture
+    from gesticulate.cues.live_words import LiveWords as LiveWords
     from gesticulate.motion import Motion as Motion
     from gesticulate.runtime.model import Model as Model
     from gesticulate.runtime.model import load as load
+    from gesticulate.server import serve as serve
     from gesticulate.training import train as train
 
 # Imported on first use, so that `gesticulate --help` does not wait for numpy.
 _HOMES = {
     "Cue": "cues.cue",
+    "LiveWords": "cues.live_words",
     "Model": "runtime.model",
     "Motion": "motion",
     "add_gesture": "cues.gestures",
@@ -30,6 +33,7 @@ _HOMES = {
     "load": "runtime.model",
     "prepare": "corpora.prepare",
     "preview_gesture": "cues.gestures",
+    "serve": "server",
     "train": "training",
 }
 

@@ -1,7 +1,7 @@
 """The clip that users hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,8 @@ class Motion:
     """SMPL-X's translation, (frames, 3)."""
     audio: Audio | None = None
     """The speech that it goes with, which formats with sound include."""
+    start: float = field(default=0.0, kw_only=True)
+    """For a piece of a stream, the time of its first frame, in seconds."""
 
     def __len__(self) -> int:
         return len(self.poses)
@@ -74,6 +76,19 @@ class Motion:
         poses = np.concatenate([motion.poses for motion in motions])
         return Motion(poses, np.concatenate([motion.trans for motion in motions]))
 
+    @staticmethod
+    def overlay(pieces: Iterable["Motion"]) -> "Motion":
+        """A stream's pieces as they play: each at its `start`, in place of all that came after."""
+        kept: list[Motion] = []
+        for piece in pieces:
+            while kept and kept[-1].start >= piece.start:
+                kept.pop()
+            if kept:
+                last, frames = kept[-1], round((piece.start - kept[-1].start) * FPS)
+                kept[-1] = replace(last, poses=last.poses[:frames], trans=last.trans[:frames])
+            kept.append(piece)
+        return replace(Motion.concatenate(kept), start=kept[0].start if kept else 0.0)
+
     def save(
         self,
         path: PathLike,
@@ -115,4 +130,4 @@ class Motion:
 
         poses = self.poses.copy()
         poses[:, 3 * JAW] = jaw_opening(audio, len(self))
-        return Motion(poses, self.trans, audio)
+        return replace(self, poses=poses, audio=audio)

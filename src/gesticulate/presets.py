@@ -8,6 +8,12 @@ from gesticulate.settings import Preset
 
 Changes: TypeAlias = Mapping[str, Mapping[str, Any]]
 
+_COMPACT: Changes = {
+    "conditions": {"style": True, "energy": True, "mirrored": True},
+    "augmentation": {"mirrored": 0.4, "paused": 0.3, "resting": True, "live": 0.4}
+    | {"with_past": 0.25, "with_horizon": 0, "with_ending": 0.2},
+    "objective": {"silence": 5},
+}
 _AS_PUBLISHED: Changes = {
     "channels": {"plant_feet": False},
     "conditions": {"dropout": 0.1},
@@ -51,7 +57,8 @@ _SIGNATURE: Changes = {
 }
 
 PRESETS: dict[str, list[Changes]] = {
-    "compact": [],
+    "compact": [_COMPACT],
+    "compact-pretraining": [{"training": {"iterations": 2500, "cool_down": 0.2}}],
     "didiffges": [_AS_PUBLISHED, _DIDIFFGES],
     "didiffges-dance": [_AS_PUBLISHED, _DIDIFFGES, _DANCE],
     "signature": [_AS_PUBLISHED, _SIGNATURE],

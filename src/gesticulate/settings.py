@@ -1,4 +1,4 @@
-"""Every setting of a model. The defaults are the `compact` preset."""
+"""Every setting of a model. A stored model that lacks one has its default, so those stay put."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -14,7 +14,7 @@ Positive: TypeAlias = Annotated[float, Field(gt=0)]
 Weight: TypeAlias = Annotated[float, Field(ge=0)]
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
-WINDOW_CONDITIONS = ("style", "sentence", "latent")
+WINDOW_CONDITIONS = ("style", "energy", "mirrored", "sentence", "latent")
 """The denoiser's conditions that hold for a whole window. The others have a row for each frame."""
 DROPPED_CONDITIONS = ("heard", "style", "sentence")
 """Zero these, and the denoiser is unconditional."""
@@ -48,6 +48,10 @@ class Conditions(Settings):
     """A `transformers` model for the sentence embedding."""
     words: bool = False
     style: bool = False
+    energy: bool = False
+    """Taught by calming and enlivening re-timed windows."""
+    mirrored: bool = False
+    """Tell mirrored windows from the others, so that the speaker keeps their leading hand."""
     dropout: Share = 0.05
     """Training windows without their conditions, which guidance needs."""
 
@@ -100,6 +104,13 @@ class Windows(Settings):
     overlap: Count = 24
     chained: bool = False
     """Make windows in turn, each seeded by the overlap, instead of at once with a handshake."""
+    live_past: Count = 24
+    live_future: Count = 24
+    """A stream's window: the settled frames that it looks back on, and those that it plans."""
+
+    @property
+    def live_frames(self) -> int:
+        return self.live_past + self.live_future
 
     @model_validator(mode="after")
     def _two_at_most_overlap(self) -> Self:
@@ -157,6 +168,12 @@ class Augmentation(Settings):
     with_past: Share = 0.3
     with_horizon: Share = 0.7
     """Of the windows with a known past, those whose audio stops soon after it, as it does live."""
+    with_ending: Share = 0.0
+    """Windows whose last frames are known, as they are for `rest_ends`."""
+    live: Share = 0.0
+    """Batches of a stream's short windows."""
+    resting: bool = False
+    """In a re-timed window's silences, let the arms sink to the rest pose, and the body idle."""
 
 
 class Training(Settings):
@@ -172,6 +189,8 @@ class Training(Settings):
     checkpoint_every: Count = 250
     validate_every: Count = 1000
     seed: CountOrZero = 0
+    renormalise: bool = False
+    """Fit the normalisation to this data, instead of keeping that of the model to start from."""
 
 
 class Preset(Settings):
@@ -188,8 +207,9 @@ class Preset(Settings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if self.windows.frames % (multiple := self.network.frame_multiple):
-            raise ValueError(f"windows.frames must be a multiple of {multiple} for this network")
+        multiple, live = self.network.frame_multiple, self.windows.live_frames
+        if self.windows.frames % multiple or (self.augmentation.live and live % multiple):
+            raise ValueError(f"a window's frames must be a multiple of {multiple} for this network")
         if not (self.objective.reconstruction or self.adversarial):
             raise ValueError("with reconstruction=0 and no adversary there is nothing to learn")
         if self.conditions.audio_encoder == "waveform" and self.augmentation.speed:

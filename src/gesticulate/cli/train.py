@@ -15,6 +15,7 @@ def train(
     batch_size: Annotated[int | None, Option(metavar="N", help="Windows in a step.")] = None,
     init: Annotated[str | None, Option(metavar="MODEL", help="Fine-tune this model.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
+    terms: Annotated[str, Option(metavar="TEXT", help="What the data allows.")] = "",
     set: Set = None,
 ) -> None:
     """Train a model."""
@@ -29,6 +30,7 @@ def train(
             batch_size=batch_size,
             init=init,
             resume=resume,
+            terms=terms,
             set=parse_settings(set),
             progress=progress,
         )

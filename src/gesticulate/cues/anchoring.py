@@ -16,7 +16,7 @@ def steered(denoise: Predict, integration: Integration, start: int, sampler: Sam
     """What `sampler` should call in place of `denoise`, for the frames from `start` on."""
 
     def unanchored(noisy: Floats, t: float) -> Floats:
-        integration(clean := denoise(noisy, t), start, _steps_left(sampler, t) <= 1)
+        integration(clean := denoise(noisy, t), start, sampler.steps_left(t) <= 1)
         return clean
 
     if integration.anchored_steps:
@@ -48,7 +48,7 @@ class _Anchored:
             self._clean_gap *= float(clean_weight)
             self._noisy_gap *= float(noisy_weight)
             self._noisy_gap += self._clean_gap
-        self._time, left = t, _steps_left(self._sampler, t)
+        self._time, left = t, self._sampler.steps_left(t)
 
         base, cued = self._denoise(noisy, t), self._clean_gap
         cued[:] = base
@@ -59,8 +59,3 @@ class _Anchored:
             return cued
         cued -= base
         return base
-
-
-def _steps_left(sampler: Sampler, t: float) -> float:
-    """This one included."""
-    return round(t * sampler.steps, 3)

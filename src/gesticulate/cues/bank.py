@@ -23,11 +23,13 @@ class Bank:
     _sources: Mapping[str, Source]
 
     @staticmethod
-    def open(folder: PathLike | None = None) -> "Bank":
+    def open(folder: "PathLike | Bank | None" = None) -> "Bank":
         """The built-in gestures, and over them those of a bank's folder or of SeG's.
 
         Only their texts are read now. A clip is built or read when it is first used, and kept.
         """
+        if isinstance(folder, Bank):
+            return folder
         entries = {entry.name: entry for entry in authoring.entries()}
         sources: dict[str, Source] = {name: partial(authoring.perform, name) for name in entries}
         if folder is None:

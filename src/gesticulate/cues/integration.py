@@ -4,7 +4,8 @@ At each step of the sampler,  x0 <- (1 - Phi) x0 + Phi G,  where G is the clip a
 strength, times the mask of its active joints, times a trapezoid in time.
 """
 
-from collections.abc import Iterable
+from bisect import bisect
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,7 +17,6 @@ from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
 from gesticulate.cues.joints import parts_to_joints
 from gesticulate.cues.target import Target, target_of
-from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
 
@@ -28,57 +28,69 @@ BLUR = 0.3
 """Seconds. The network answers a gesture with a jerk of its own, so only its drift is taken."""
 LONGEST_RAMP = 0.4
 """As a share of the clip."""
+HURRIED = 0.5
+"""Seconds that a gesture needs to reach its stroke, when it cannot start in good time."""
+LETTING_GO = 0.7
+"""Seconds over which an interrupted gesture fades."""
+MOST_AT_ONCE = 16
 
 
 class Integration:
-    """The edit for one run of the sampler, on a motion of so many `seconds`.
+    """The edit for one motion. Frames are counted at the representation's rate.
 
     Where two gestures want the same joint, the later takes it over between the two strokes.
     """
 
     def __init__(
         self,
-        cues: Iterable[Cue],
         bank: Bank,
         preset: settings.Preset,
         representation: Representation,
         normalisation: Normalisation,
-        seconds: float,
     ) -> None:
-        own = preset.integration
-        self._early_share = 0 if own.last_step_only else own.early_share
-        self.anchored_steps = own.anchored_steps if self._early_share else 0
-        self._fps = representation.fps
-        self._placed: list[_Placement] = []
-        playing: list[_Placement] = []
-        for cue in sorted(cues, key=lambda cue: cue.at):
-            clip = bank.clip(cue.name, cue.hand)
-            if cue.at > seconds:
-                raise GesticulateError(
-                    f"{cue.name}@{cue.at:g} is past the end: the speech lasts {seconds:.2f} s"
-                )
-            strength = next(s for s in (cue.strength, clip.strength, own.strength) if s is not None)
-            if not strength:
-                continue
-            joints = parts_to_joints(cue.joints) if cue.joints else clip.joints
-            mask = None if own.all_joints else joints
-            target = target_of(clip, mask, representation, normalisation)
-            ramp = (cue.ramp or own.ramp) / FPS
-            placement = _Placement(target, representation.fps, cue.at, clip.stroke, ramp, strength)
-            playing = [each for each in playing if each.frames.stop > placement.frames.start]
-            for earlier in playing:
-                placement.wait_for(earlier)
-            playing.append(placement)
-            self._placed.append(placement)
-        self._spans = np.array([(each.frames.start, each.frames.stop) for each in self._placed])
+        self._bank, self._settings = bank, preset.integration
+        self._spaces, self._fps = (representation, normalisation), representation.fps
+        self._early_share = 0 if self._settings.last_step_only else self._settings.early_share
+        self.anchored_steps = self._settings.anchored_steps if self._early_share else 0
+        self._placed: list[Placement] = []
+
+    def __len__(self) -> int:
+        return len(self._placed)
+
+    def add(self, cue: Cue, not_before: int | None = None) -> "Placement":
+        """Place a gesture. To leave frames before `not_before` alone it hurries, or is late."""
+        clip, own = self._bank.clip(cue.name, cue.hand), self._settings
+        strength = next(s for s in (cue.strength, clip.strength, own.strength) if s is not None)
+        joints = parts_to_joints(cue.joints) if cue.joints else clip.joints
+        target = target_of(clip, None if own.all_joints else joints, *self._spaces)
+        at, ramp = cue.at, (cue.ramp or own.ramp) / FPS
+        if not_before is not None:
+            at = max(at, not_before / self._fps + min(clip.stroke, HURRIED))
+        placement = Placement(target, self._fps, at, clip.stroke, ramp, strength, not_before)
+        if strength:
+            place = bisect(self._placed, placement.stroke, key=lambda each: each.stroke)
+            for earlier in self._placed[max(0, place - MOST_AT_ONCE) : place]:
+                if earlier.frames.stop > placement.frames.start:
+                    placement.wait_for(earlier)
+            self._placed.insert(place, placement)
+        return placement
+
+    def cut(self, frame: int) -> None:
+        """Drop the gestures that have not begun by `frame`, and let go of those that have."""
+        self._placed = [each for each in self._placed if each.frames.start < frame]
+        for each in self._placed:
+            each.let_go(frame, LETTING_GO * self._fps)
+
+    def forget(self, frame: int) -> None:
+        """Drop the gestures that ended before `frame`."""
+        self._placed = [each for each in self._placed if each.frames.stop > frame]
 
     def __call__(self, clean: Floats, start: int, last_step: bool) -> None:
         """Edit normalised channels (frames, channels) in place; their first frame is `start`."""
-        share = 1 if last_step else self._early_share
-        if not (share and self._placed):
+        if not (share := 1 if last_step else self._early_share):
             return
-        inside = (self._spans[:, 0] < start + len(clean)) & (self._spans[:, 1] > max(start, 0))
-        placed = [self._placed[index] for index in np.flatnonzero(inside)]
+        first, stop = max(start, 0), start + len(clean)
+        placed = [p for p in self._placed if p.frames.start < stop and p.frames.stop > first]
         for placement in placed:
             placement.note_posture(clean, start)
         for placement in placed:
@@ -106,14 +118,24 @@ def _blur(frames: int, width: float) -> Floats:
     return kernel / kernel.sum(axis=1, keepdims=True)
 
 
-class _Placement:
+class Placement:
     """One cue's clip at its place in the motion. The arguments' times are in seconds."""
 
     def __init__(
-        self, target: Target, fps: int, at: float, stroke: float, ramp: float, strength: float
+        self,
+        target: Target,
+        fps: int,
+        at: float,
+        stroke: float,
+        ramp: float,
+        strength: float,
+        not_before: int | None,
     ) -> None:
-        length, width = target.values.shape
-        self.target, self.stroke, lead = target, round(at * fps), round(stroke * fps)
+        self.stroke, lead = round(at * fps), round(stroke * fps)
+        if not_before is not None and (missed := not_before - self.stroke + lead) > 0:
+            target, lead = replace(target, values=target.values[missed:]), lead - missed
+        self.target, (length, width) = target, target.values.shape
+        self._sees_ahead = not_before is None
         self.frames = range(self.stroke - lead, self.stroke - lead + length)
 
         # A ramp is shortened to leave the stroke at full strength. Its corners are rounded,
@@ -128,7 +150,7 @@ class _Placement:
         self.posture = np.zeros((2, target.riding), np.float32)
         """The speaker's riding channels at the two ends; until those are seen, the model's mean."""
 
-    def wait_for(self, earlier: "_Placement") -> None:
+    def wait_for(self, earlier: "Placement") -> None:
         """Leave the channels that both use to `earlier` until its stroke is over."""
         begin = min(earlier.stroke, self.stroke - self._shortest)
         if begin > self.frames.start:
@@ -137,8 +159,13 @@ class _Placement:
             shared = np.isin(self.target.channels, earlier.target.channels, kind="table")
             np.minimum(self.weights, allowed * self.weights.max(), out=self.weights, where=shared)
 
+    def let_go(self, frame: int, frames: float) -> None:
+        fading = smoothstep(np.array(self.frames, np.float32), frame, frame + frames)
+        self.weights *= 1 - fading[:, None]
+
     def note_posture(self, clean: Floats, start: int) -> None:
-        for end, frame in enumerate((max(self.frames[0], 0), self.frames[-1])):
+        first = max(self.frames[0], 0)
+        for end, frame in enumerate((first, self.frames[-1] if self._sees_ahead else first)):
             if self.target.riding and 0 <= frame - start < len(clean):
                 self.posture[end] = clean[frame - start, self.target.channels[: self.target.riding]]
 

@@ -24,8 +24,9 @@ class Sampler:
     eta: float = 0.0
     midpoint: bool = False
 
-    def sample(self, predict: Predict, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
-        x = rng.standard_normal(shape, np.float32)
+    def sample(self, predict: Predict, noise: Callable[[], Floats]) -> Floats:
+        """Each call of `noise` gives a new array of standard normal values."""
+        x = noise()
         for t, s in pairwise(np.linspace(1, 0, self.steps + 1)):
             x0 = predict(x, float(t))
             # At either end the log signal-to-noise ratio is infinite, and a step has no middle.
@@ -37,8 +38,12 @@ class Sampler:
             x *= xt_weight
             x += x0
             if noise_weight:
-                x += noise_weight * rng.standard_normal(shape, np.float32)
+                x += noise_weight * noise()
         return x
+
+    def steps_left(self, t: float) -> float:
+        """The one at `t` included."""
+        return round(t * self.steps, 3)
 
     def _corrected(self, predict: Predict, xt: Floats, x0: Floats, t: float, s: float) -> Floats:
         """The x_0 that the noise estimated halfway to `s` implies (Lu et al. 2022, algorithm 1)."""

@@ -26,7 +26,7 @@ class Direction:
         cues: CuesLike,
         transcript: PathLike | None,
         gestures: str,
-        bank: PathLike | None,
+        bank: PathLike | Bank | None,
         llm: dict[str, str | None],
         device: str,
         progress: Progress,
@@ -36,8 +36,9 @@ class Direction:
         if isinstance(cues, str | os.PathLike):
             cues = read_cues(cues)
         self._given = [Cue.parse(cue) if isinstance(cue, str) else cue for cue in cues]
+        self._bank = bank
         if bank is not None:
-            self.bank = Bank.open(bank)
+            self._bank = Bank.open(bank)  # so that a bad one is refused even if no cue needs it
         for cue in self._given:
             self.bank.clip(cue.name, cue.hand)
         if gestures != "off" or any(llm.values()):
@@ -47,7 +48,7 @@ class Direction:
 
     @cached_property
     def bank(self) -> Bank:
-        return Bank.open()
+        return Bank.open(self._bank)
 
     @cached_property
     def transcript(self) -> Transcript:

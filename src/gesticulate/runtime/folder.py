@@ -29,7 +29,7 @@ _MEAN, _SCALE = "normalisation.mean", "normalisation.scale"
 class Manifest(Record):
     FILE = "model.json"
     KIND = "a model"
-    FORMAT = 1
+    FORMAT = 2
 
     preset: Preset
     widths: dict[str, int]
@@ -38,6 +38,10 @@ class Manifest(Record):
     """In the order of their one-hot codes. The first is the default."""
     trained_on: list[str]
     """The takes whose motion it has seen."""
+    terms: str = ""
+    """What its data allows. A model that starts from this one inherits them."""
+    rest: tuple[float, ...] = ()
+    """The channels of its rest pose. Format 1 has none, and rests in its mean pose."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from gesticulate.motion import Motion
 from gesticulate.representation.channels import Representation, heading, turned
 from gesticulate.representation.decoding import Decoder
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.runtime.manner import Rest
 from gesticulate.runtime.sampling import BATCH_FRAMES, Sampling
 
 USUAL_HEADING = 0.5
@@ -27,8 +28,18 @@ class Synthesis:
     normalisation: Normalisation
 
     def run(
-        self, sampling: Sampling, features: Mapping[str, Floats], frames: int, before: Motion | None
+        self,
+        sampling: Sampling,
+        features: Mapping[str, Floats],
+        frames: int,
+        before: Motion | Rest | None,
     ) -> Motion:
+        """A `Motion` is gone on from. A `Rest` is the pose of the first frame."""
+        if isinstance(before, Rest):
+            # The first frame is the last of the past, so the rest of the audio comes one sooner.
+            later = {k: v[1:] if k in ("speech", "words") else v for k, v in features.items()}
+            past = before.held(sampling.preset.windows.overlap)
+            return Motion.from_animation(self._after(past, sampling, later, frames - 1))
         if before is None:
             nothing = np.zeros((0, self.representation.count), np.float32)
             return Motion.from_animation(self._after(nothing, sampling, features, frames))

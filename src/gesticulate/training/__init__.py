@@ -22,6 +22,7 @@ def train(
     batch_size: int | None = None,
     init: PathLike | None = None,
     resume: bool = False,
+    terms: str = "",
     set: Mapping[str, Any] = {},
     progress: Progress = unwatched,
 ) -> None:
@@ -30,6 +31,7 @@ def train(
     preset  by default "compact", or the settings of `init`
     init    a model to fine-tune
     resume  go on from the checkpoint that an interrupted run left, if there is one
+    terms   what the data allows, for the model to record beside the terms of `init`
     set     changes to the preset, such as `{"network.width": 128}`
     """
     with needs_extra("train"):
@@ -43,4 +45,4 @@ def train(
             raise GesticulateError(f"{init} has other channels than this preset")
     prepared = Prepared.open(Path(data))
     check_vacant(Path(output))
-    run(settings, prepared, Path(output), start, resume, progress)
+    run(settings, prepared, Path(output), start, resume, terms, progress)

@@ -19,6 +19,7 @@ from gesticulate.training.examples import Examples
 from gesticulate.training.export import export
 from gesticulate.training.monitor import Monitor
 from gesticulate.training.pool import Pool
+from gesticulate.training.resting import rest_pose
 from gesticulate.training.trainer import Trainer
 
 
@@ -28,6 +29,7 @@ def run(
     output: Path,
     init: ModelFolder | None,
     resume: bool,
+    terms: str,
     progress: Progress,
 ) -> None:
     """Train, keeping logs and the checkpoint in OUTPUT.run, and export at the end."""
@@ -36,7 +38,7 @@ def run(
     if saved.exists() and not resume:
         raise GesticulateError(f"{folder} holds an unfinished run: add --resume, or remove it")
     pool = Pool(data, "train", preset)
-    model, normalisation = describe(preset, pool, init)
+    model, normalisation = describe(preset, pool, init, terms)
     examples = Examples(pool, model)
     accelerator = find_accelerator()
     trainer = Trainer(model, normalisation, init, accelerator)
@@ -67,7 +69,7 @@ def run(
 
 
 def describe(
-    preset: Preset, pool: Pool, init: ModelFolder | None
+    preset: Preset, pool: Pool, init: ModelFolder | None, terms: str = ""
 ) -> tuple[Manifest, Normalisation]:
     takes = pool.motions.takes
     seconds = preset.windows.frames / preset.channels.fps
@@ -76,17 +78,21 @@ def describe(
     if not takes:
         raise GesticulateError(f"the data has no training motion of {seconds:.1f} s or more")
     seen = [*(init.manifest.trained_on if init else ()), *(take.name for take in takes)]
+    layout, styles = Representation(preset.channels), pool.styles()
+    rest = rest_pose(layout, pool.sample_of(styles[0] if styles else takes[0].style))
     model = Manifest(
         format=Manifest.FORMAT,
         preset=preset,
         widths=pool.widths(),
-        styles=pool.styles(),
-        trained_on=sorted(set(seen)),
+        styles=styles,
+        trained_on=sorted({*seen, *(take.name for take in pool.idles.takes)}),
+        terms=" ".join(dict.fromkeys(filter(None, [init and init.manifest.terms, terms]))),
+        rest=tuple(round(value, 4) for value in rest.tolist()),
     )
-    if init:
+    if init and not preset.training.renormalise:
         return model, init.normalisation
     channels = (pool.feature(take, "channels") for take in takes)
-    return model, Normalisation.fit(Representation(preset.channels), channels)
+    return model, Normalisation.fit(layout, channels)
 
 
 def find_accelerator() -> Accelerator:

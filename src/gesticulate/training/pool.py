@@ -1,5 +1,6 @@
 """The takes of one split, and their features, which stay on disk."""
 
+import math
 from collections import Counter
 from functools import lru_cache
 
@@ -11,6 +12,9 @@ from gesticulate.corpora.prepared import Prepared, Split, Take
 from gesticulate.runtime.features import Features
 from gesticulate.settings import LATENT_WIDTH, Preset
 
+IDLE_STYLE = "idle"
+"""Takes of this style show how to stand in silence, and are no style to speak in."""
+SAMPLED_TAKES, SAMPLED_FRAMES = 16, 4000
 OPEN_FILES = 64
 SMALL_FILES, SMALL_BYTES = 1024, 1 << 16
 """So many short features are kept in memory: opening one costs more than using it."""
@@ -34,7 +38,10 @@ class Pool:
         self._kept = lru_cache(SMALL_FILES)(self._copy_if_small)
         shortest = preset.windows.frames * FPS / preset.channels.fps
         takes = [take for take in data.takes if take.split == split and take.frames >= shortest]
-        self.motions = Lottery([take for take in takes if take.has_motion])
+        moving = [take for take in takes if take.has_motion]
+        idle = IDLE_STYLE if preset.augmentation.resting else ""
+        self.motions = Lottery([take for take in moving if take.style != idle])
+        self.idles = Lottery([take for take in moving if take.style == idle])
         self.sounds = Lottery([take for take in takes if take.has_audio])
         self.has_sound = any(take.has_audio and take.split == split for take in data.takes)
         self.heard = [role for role in ("speech", "words", "sentence") if role in self._names]
@@ -47,6 +54,13 @@ class Pool:
     def _copy_if_small(self, take: Take, name: str) -> Floats | None:
         mapped = self._open(take, name)
         return mapped.copy() if mapped.nbytes <= SMALL_BYTES else None
+
+    def sample_of(self, style: str | None) -> list[Floats]:
+        """Channels of a style, or of all if the model knows none: enough to tell its habits."""
+        styled = self._preset.conditions.style
+        takes = [take for take in self.motions.takes if take.style == style or not styled]
+        some = takes[:: math.ceil(len(takes) / SAMPLED_TAKES)]
+        return [self.feature(take, "channels")[:SAMPLED_FRAMES] for take in some]
 
     def styles(self) -> list[str]:
         """The commonest first."""
@@ -63,6 +77,10 @@ class Pool:
             widths |= {role: self.feature(take, role).shape[1] for role in self.heard}
         if styles := self.styles():
             widths["style"] = len(styles)
+        if self._preset.conditions.energy and self.sounds.takes:
+            widths["energy"] = 1
+        if self._preset.conditions.mirrored:
+            widths["mirrored"] = 1
         if self._preset.adversarial:
             widths["latent"] = LATENT_WIDTH
         return widths

@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gesticulate.arrays import Floats, cubic
 from gesticulate.body.smplx import FEET, SMPLX
+from gesticulate.cues.joints import LEGS, TRUNK
 from gesticulate.representation.channels import Representation
 from gesticulate.settings import Preset
 
@@ -23,6 +24,9 @@ WOBBLE = 0.2
 """Standard deviation of the logarithm of a warp's rate."""
 LEAD_SECONDS = {"speech": 0.13, "music": 0.0}
 PACE_IN_PAUSES = 0.2
+PACE_BY_ENERGY = 0.2
+UNHEARD_WARPS = 2
+"""Times as many candidates where a stream must guess the stresses to come."""
 
 _WRISTS = SMPLX.indices("left_wrist", "right_wrist")
 _HEAD = SMPLX.indices("neck", "head")
@@ -30,23 +34,44 @@ _HEAD = SMPLX.indices("neck", "head")
 
 @dataclass(frozen=True)
 class Dynamics:
-    """How accented and how far from rest each frame of a take is; both about 1 on average."""
+    """How accented, how lively and how far from rest each frame of a take is; about 1 each."""
 
     accents: Floats
+    liveliness: Floats
     effort: Floats
 
 
+@dataclass(frozen=True)
+class Phrasing:
+    """What a window's sound asks of the body, at each frame."""
+
+    stresses: Floats
+    """Where accents should come."""
+    sounding: Floats
+    """1 from just before a phrase until just after it, easing to 0 in longer pauses."""
+    resting: Floats
+    """1 where a pause has gone on for long enough to let the arms down."""
+    warps: int
+
+
 class Retimer:
-    def __init__(self, preset: Preset, rng: np.random.Generator) -> None:
+    """For windows of `frames`, whose sound comes with a `margin` more on either side."""
+
+    def __init__(self, preset: Preset, frames: int, margin: int) -> None:
         self._layout, self._sound = Representation(preset.channels), preset.conditions.sound
-        self._warps, self._fps = preset.augmentation.warps, preset.channels.fps
-        frames, speed = preset.windows.frames, preset.augmentation.speed
+        self._settings, self._fps = preset.augmentation, preset.channels.fps
+        rng, speed = np.random.default_rng(preset.training.seed), self._settings.speed
         places = np.arange(frames) / (KNOT_SECONDS * self._fps)
-        knots = rng.normal(0, WOBBLE, (int(places[-1]) + 2, 10 * (self._warps + WARPS_IN_SILENCE)))
-        log_rates = cubic(knots, places).T + rng.uniform(-speed, speed, (knots.shape[1], 1))
+        count = 10 * (UNHEARD_WARPS * self._settings.warps + WARPS_IN_SILENCE)
+        knots = rng.normal(0, WOBBLE, (int(places[-1]) + 2, count))
+        log_rates = cubic(knots, places).T + rng.uniform(-speed, speed, (count, 1))
         self._rates = np.exp(log_rates, dtype=np.float32, order="C")
         self._beats = _blur(frames, self._fps / 15) - _blur(frames, self._fps / 2.5)
-        self._ease = _blur(frames, self._fps / 6)
+        self._inside = slice(margin, margin + frames)
+        self._ease, self._sink = (
+            _blur(frames + 2 * margin, seconds * self._fps)[self._inside]
+            for seconds in (0.17, 0.23)
+        )
 
     def dynamics(self, take: Floats) -> Dynamics:
         positions = self._layout.body_positions(take)
@@ -56,39 +81,63 @@ class Retimer:
         speed = _change(positions[:, _WRISTS + FEET], order=1).mean(axis=1)
         height = positions[:, _WRISTS, 1].mean(axis=1)
         raised = np.maximum(height - np.quantile(height, 0.1), 0)
-        return Dynamics(_mean_relative(limbs, head), _mean_relative(speed, raised))
+        effort = [speed, raised]
+        if self._settings.resting:  # the legs and trunk stay as they are, so they must stand well
+            stance = take[:, self._layout.channels_of([0, *LEGS, *TRUNK])]
+            effort += [np.square(stance - np.median(stance, axis=0)).sum(axis=1)]
+            effort += [(1 - take[:, self._layout.contacts]).sum(axis=1)]
+        liveliness = _mean_relative(_change(positions[:, _WRISTS], order=1).mean(axis=1))
+        return Dynamics(_mean_relative(limbs, head), liveliness, _mean_relative(*effort))
 
-    def times(self, take: Dynamics, stress: Floats, rng: np.random.Generator) -> Floats:
+    def phrasing(self, stress: Floats, foresight: int | None) -> Phrasing:
+        """`foresight` is how many frames a stream hears ahead: a body cannot prepare sooner."""
+        lead = round(LEAD_SECONDS[self._sound] * self._fps)
+        ahead = 0.5 if foresight is None else min(0.5, foresight / self._fps - 0.35)
+        sounding = self._ease @ self._voiced_within(stress, 0.85, ahead)
+        awake = self._sink @ self._voiced_within(stress, 1.1, min(ahead, 0.35))
+        warps = self._settings.warps
+        if foresight is not None and foresight <= lead:
+            warps *= UNHEARD_WARPS
+        elif foresight is not None:
+            warps //= 2  # a short window is easier to fit
+        stresses = self._beats @ np.roll(stress, -lead)[self._inside]
+        return Phrasing(stresses, sounding, np.where(awake > 0.999, 0, 1 - awake), max(1, warps))
+
+    def times(
+        self, take: Dynamics, sound: Phrasing, energy: float, rng: np.random.Generator
+    ) -> Floats:
         """The take's frame to show at each frame of the sound."""
-        sounding = self._sounding(stress)
+        sounding, keenness = sound.sounding, energy - 1
         silent = 1 - sounding.mean()
-        count = round(self._warps + WARPS_IN_SILENCE * silent**2)
+        count = round(sound.warps * (1 + abs(keenness)) + WARPS_IN_SILENCE * silent**2)
         first = rng.integers(len(self._rates) - count)
-        pace = PACE_IN_PAUSES + (1 - PACE_IN_PAUSES) * sounding
+        slowest = 0 if self._settings.resting else PACE_IN_PAUSES
+        pace = (slowest + (1 - slowest) * sounding) * (1 + PACE_BY_ENERGY * keenness)
         rates = self._rates[first : first + count] * pace
         times = np.cumsum(rates, axis=1)
 
-        # Stay near one place, so that all of the take is used; look further for a pause's hold.
+        # Stay near one place, so that all of the take is used; look further for a pause's hold,
+        # and for the stretches that are as calm or as lively as is asked.
         last = len(take.accents) - 1
-        times *= np.minimum(1, last / times[:, -1:])
-        reach = self._fps * (0.5 + 40 * silent**2)
+        times *= np.minimum(1, last / (times[:, -1:] + 1e-6))
+        reach = self._fps * (0.5 + 40 * silent**2 + 20 * abs(keenness))
         starts = rng.uniform(0, last) + rng.uniform(-reach, reach, (count, 1)) - times[:, -1:] / 2
         times += starts % np.maximum(last - times[:, -1:], 1e-3)
         shown = np.rint(times).astype(int)
 
-        lead = round(LEAD_SECONDS[self._sound] * self._fps)
-        stresses = self._beats @ np.pad(stress[lead:], (0, lead), "edge")
         accents = (take.accents[shown] * rates) @ self._beats.T
-        agreement = accents @ stresses / (np.linalg.norm(accents, axis=1) + 1e-6)
-        agreement /= np.linalg.norm(stresses) + 0.1
-        unrest = take.effort[shown] @ (1 - sounding) / len(sounding)
-        return times[np.argmax(agreement - 3 * unrest)]
+        agreement = accents @ sound.stresses / (np.linalg.norm(accents, axis=1) + 1e-6)
+        agreement /= np.linalg.norm(sound.stresses) + 0.1
+        manner = keenness * take.liveliness[shown] @ sounding
+        manner -= 3 * take.effort[shown] @ (1 - sounding)
+        return times[np.argmax(agreement + manner / len(sounding))]
 
-    def _sounding(self, stress: Floats) -> Floats:
-        """1 from just before a phrase until just after it, easing to 0 in longer pauses."""
-        reach = self._fps // 2, self._fps // 3
-        nearby = sliding_window_view(np.pad(stress, reach, "edge"), sum(reach) + 1).max(axis=1)
-        return self._ease @ (nearby > 0.25).astype(np.float32)
+    def _voiced_within(self, stress: Floats, seconds: float, ahead: float) -> Floats:
+        """For each frame, whether there is sound in the so many seconds that end `ahead` of it."""
+        length, after = round(seconds * self._fps), round(ahead * self._fps)
+        padded = np.pad(stress, (length - after, max(after, 0)), "edge")
+        loudest = sliding_window_view(padded, length + 1).max(axis=1)[: len(stress)]
+        return (loudest > 0.25).astype(np.float32)
 
 
 def _change(values: Floats, order: int) -> Floats:

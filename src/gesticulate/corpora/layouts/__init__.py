@@ -5,11 +5,12 @@ A reader has `owns(path)`, and `recordings(files)` for the files that it owns.
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from gesticulate.corpora.layouts import aistpp, amass, beat, beat2, plain, zeroeggs
 from gesticulate.corpora.prepared import TAKES, Manifest
-from gesticulate.corpora.recording import Recording
+from gesticulate.corpora.recording import Recording, printable
 from gesticulate.errors import GesticulateError
 from gesticulate.files import explained
 
@@ -28,7 +29,16 @@ def find_recordings(corpus: Path) -> list[Recording]:
         files = [path for path in files if not reader.owns(path)]
     if not recordings:
         raise GesticulateError(f"{corpus} has no motion or audio files to prepare")
-    return recordings
+    return [_styled(recording) for recording in recordings]
+
+
+def _styled(recording: Recording) -> Recording:
+    """A folder called `style=NAME` gives its style to all that it holds."""
+    for folder in recording.source.parents:
+        key, _, style = folder.name.partition("=")
+        if key.strip().lower() == "style" and style.strip():
+            return replace(recording, style=printable(style.strip()))
+    return recording
 
 
 def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:

@@ -1,0 +1,112 @@
+"""A stream's sampling: plan the next second or so, settle its first few frames, and plan again.
+
+A frame keeps its noise from plan to plan. So each plan is the last one with a little more heard,
+and a gesture that one began is carried through by the next.
+"""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from gesticulate.arrays import Floats, smoothstep
+from gesticulate.body.smplx import FPS
+from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.live.hearing import Hearing
+from gesticulate.runtime.live.tape import Tape
+from gesticulate.runtime.prediction import predict, sampler_of
+from gesticulate.settings import LATENT_WIDTH, Preset
+
+AUDIO_DELAY = 0.006
+"""Seconds past a frame's end that resampling and prosody wait for."""
+HANDSHAKE_FRAMES = 4
+"""Over these a new plan fades in from the last one."""
+NOISE_BLOCK = 64
+
+
+class Planner:
+    def __init__(
+        self, preset: Preset, denoiser: Denoiser, past: Floats, seed: int, lookahead: float
+    ) -> None:
+        self.preset, self.denoiser = preset, denoiser
+        self.ahead = min(math.floor((lookahead - AUDIO_DELAY) * FPS), preset.windows.live_future)
+        """Frames that must be heard, from the first that a plan settles."""
+        self.hop = 2 * max(1, self.ahead // 6)
+        """Frames that a plan settles."""
+        self.settled = Tape(past)
+        self._plans = Tape(past[:0].reshape(0, HANDSHAKE_FRAMES * past.shape[1]))
+        """A row for each hop: the frames that its plan had next."""
+        self._plans.extend(np.tile(past[-1], (1, HANDSHAKE_FRAMES)))
+
+        @lru_cache(maxsize=2 * 2 * preset.diffusion.steps)
+        def noise_block(draw: int, block: int) -> Floats:
+            rng = np.random.default_rng([seed, draw, block])
+            return rng.standard_normal((NOISE_BLOCK, past.shape[1]), np.float32)
+
+        self._noise_block = noise_block
+
+    def noise(self, draw: int) -> Floats:
+        """For the next window."""
+        first, size = self.settled.stop, self.preset.windows.live_frames
+        blocks = range(first // NOISE_BLOCK, (first + size - 1) // NOISE_BLOCK + 1)
+        noise = np.concatenate([self._noise_block(draw, block) for block in blocks])
+        return noise[first % NOISE_BLOCK :][:size]
+
+    def past(self) -> Floats:
+        return self.settled[self.settled.stop - self.preset.windows.live_past : self.settled.stop]
+
+    def settle(self, plan: Floats) -> None:
+        hops = self._plans.stop
+        last = self._plans[hops - 1 : hops].reshape(HANDSHAKE_FRAMES, -1)
+        shared = plan[:HANDSHAKE_FRAMES]
+        shared += _FADING * (last - shared)
+        self.settled.extend(plan[: self.hop])
+        self._plans.extend(plan[self.hop :][:HANDSHAKE_FRAMES].reshape(1, -1))
+
+    def cut(self, frame: int) -> None:
+        """Unsettle the hops that begin at `frame` or later."""
+        hops = math.ceil(frame / self.hop)
+        self.settled.cut(hops * self.hop)
+        self._plans.cut(hops + 1)
+
+    def forget(self, frame: int) -> None:
+        self.settled.forget(frame)
+        self._plans.forget(frame // self.hop)
+
+
+_FADING = 1 - smoothstep(np.arange(1.0, HANDSHAKE_FRAMES + 1), 0, HANDSHAKE_FRAMES + 1)[:, None]
+
+
+def plan_together(
+    planners: Sequence[Planner],
+    hearings: Sequence[Hearing],
+    manners: Sequence[Mapping[str, Floats]],
+) -> None:
+    """Settle one more hop of each, in one batch. They share their settings and their denoiser."""
+    preset, denoiser = planners[0].preset, planners[0].denoiser
+    known, size = preset.windows.live_past, preset.windows.live_frames
+    windows = [
+        hearing.window(planner.settled.stop, known, planner.ahead, size)
+        for planner, hearing in zip(planners, hearings, strict=True)
+    ]
+    given = {name: np.stack([manner[name] for manner in manners]) for name in manners[0]}
+    given["speech"], given["heard"] = (np.stack(each) for each in zip(*windows, strict=True))
+    given["known"] = np.zeros_like(given["heard"])
+    given["known"][:, :known] = 1
+    pasts, draws = np.stack([planner.past() for planner in planners]), itertools.count()
+
+    def noise() -> Floats:
+        draw = next(draws)
+        return np.stack([planner.noise(draw) for planner in planners])
+
+    def denoise(noisy: Floats, t: float) -> Floats:
+        noisy[:, :known] = pasts
+        if preset.adversarial:
+            given["latent"] = noise()[:, known, :LATENT_WIDTH]
+        return predict(denoiser, noisy, t, given, preset.diffusion.guidance)
+
+    plans = sampler_of(preset.diffusion).sample(denoise, noise)
+    for planner, plan in zip(planners, plans, strict=True):
+        planner.settle(plan[known:])

@@ -1,0 +1,29 @@
+"""What files and streams share of sampling: a preset's sampler, and its guided prediction."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gesticulate.arrays import Floats
+from gesticulate.diffusion.sampling import Sampler, guided
+from gesticulate.diffusion.schedule import Schedule
+from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.settings import DROPPED_CONDITIONS, Diffusion
+
+
+def sampler_of(settings: Diffusion) -> Sampler:
+    eta = {"ddim": settings.eta, "ddpm": 1, "dpm-solver-2": 0}[settings.sampler]
+    midpoint = settings.sampler == "dpm-solver-2"
+    return Sampler(Schedule(settings.shift), settings.steps, eta, midpoint)
+
+
+def predict(
+    denoiser: Denoiser, noisy: Floats, t: float, given: Mapping[str, Floats], guidance: float
+) -> Floats:
+    """Clean channels for a batch of windows."""
+    time = np.full(len(noisy), t, np.float32)
+    clean = denoiser(noisy, time, given)
+    if guidance == 1:
+        return clean
+    blank = {name: 0 * given[name] for name in DROPPED_CONDITIONS if name in given}
+    return guided(clean, denoiser(noisy, time, {**given, **blank}), guidance)
