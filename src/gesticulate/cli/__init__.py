@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from gesticulate.cli import convert, data, demo, generate, gestures, train
+from gesticulate.cli import convert, data, demo, generate, gestures, serve, train
 from gesticulate.cli.display import complain
 from gesticulate.errors import GesticulateError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(generate.generate)
 app.command()(convert.convert)
+app.command()(serve.serve)
 app.add_typer(gestures.app, name="gestures")
 app.add_typer(data.app, name="data")
 app.command()(train.train)

@@ -1,0 +1,150 @@
+"""One WebSocket, from `start` to its close. Whatever goes wrong ends this stream alone."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from fastapi import WebSocket, WebSocketDisconnect, WebSocketException, status
+
+from gesticulate.arrays import spans
+from gesticulate.errors import GesticulateError
+from gesticulate.server.guard import Guard
+from gesticulate.server.limits import LIMITS, Allowance
+from gesticulate.server.messages import (
+    Adjust,
+    Clock,
+    Cue,
+    End,
+    Interrupt,
+    Message,
+    Start,
+    encode,
+    parse_message,
+)
+from gesticulate.server.racing import first_of
+from gesticulate.server.scheduler import Channel
+from gesticulate.server.stage import Stage
+
+_AUDIO_BYTES = 1 << 15
+"""What is taken in at one go, in about a millisecond."""
+_CLOSE_REASON_BYTES = 123
+
+
+class Connection:
+    def __init__(self, socket: WebSocket, stage: Stage, guard: Guard) -> None:
+        self._socket, self._stage, self._guard = socket, stage, guard
+        self._messages = Allowance(LIMITS.messages_per_second, time.monotonic())
+        self._changes = Allowance(LIMITS.changes_per_second, time.monotonic())
+
+    async def run(self) -> None:
+        with suppress(WebSocketDisconnect):
+            await self._socket.accept()
+            try:
+                await self._converse(await self._start())
+            except GesticulateError as error:
+                await self._close(status.WS_1008_POLICY_VIOLATION, str(error))
+            except WebSocketException as error:
+                await self._close(error.code, error.reason)
+            else:
+                await self._close(status.WS_1000_NORMAL_CLOSURE, "")
+
+    async def _start(self) -> Start:
+        try:
+            async with asyncio.timeout(LIMITS.patience_seconds):
+                start = await self._receive()
+        except TimeoutError:
+            raise GesticulateError(f"no start came in {LIMITS.patience_seconds:g} s") from None
+        if not isinstance(start, Start):
+            raise GesticulateError("the first message must be start")
+        if not self._guard.admits(self._socket.headers, start.token):
+            raise GesticulateError("the token is missing or wrong")
+        return start
+
+    async def _converse(self, start: Start) -> None:
+        stage = self._stage
+        if stage.full:
+            reason = f"the server is full, with {stage.taken} streams; try again later"
+            raise WebSocketException(status.WS_1013_TRY_AGAIN_LATER, reason)
+        with stage.place():
+            channel = await stage.channel(start)
+            stage.scheduler.channels.append(channel)
+            stage.scheduler.woken.set()
+            try:
+                await first_of(self._read(channel), self._write(channel))
+            finally:
+                stage.scheduler.remove(channel)
+
+    async def _read(self, channel: Channel) -> None:
+        timeline = channel.timeline
+        while True:
+            match message := await self._receive():
+                case bytes():
+                    for span in spans(len(message), _AUDIO_BYTES):
+                        timeline.hear(message[span])
+                        await self._give_way(channel)
+                case Clock():
+                    timeline.now = message.now
+                case End(type="flush"):
+                    timeline.flush()
+                case End():
+                    timeline.finish()
+                case Start():
+                    raise GesticulateError("the stream has already started")
+                case _:
+                    try:
+                        self._change(channel, message)
+                    except GesticulateError as error:
+                        channel.tell("error", reason=str(error), fatal=False)
+            if not isinstance(message, bytes) or not message:
+                await self._give_way(channel)
+
+    async def _give_way(self, channel: Channel) -> None:
+        """A burst that is already buffered would otherwise hold the event loop."""
+        if channel.timeline.stream.due or channel.timeline.finished:
+            self._stage.scheduler.woken.set()
+        await asyncio.sleep(0)
+
+    def _change(self, channel: Channel, message: Cue | Adjust | Interrupt) -> None:
+        if not self._changes.take(1, time.monotonic()):
+            raise GesticulateError(f"over {LIMITS.changes_per_second} changes a second")
+        match message:
+            case Cue():
+                channel.timeline.cue(message)
+            case Adjust():
+                channel.timeline.adjust(message)
+            case Interrupt():
+                channel.timeline.interrupt(message.at)
+
+    async def _receive(self) -> Message | bytes:
+        event = await self._socket.receive()
+        if event["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        content = event["bytes"] if event.get("text") is None else event["text"]
+        if not self._messages.take(1 + len(content) / LIMITS.bytes_per_message, time.monotonic()):
+            raise GesticulateError(f"over {LIMITS.messages_per_second} messages a second")
+        if isinstance(content, bytes):
+            return content
+        if len(content) > LIMITS.text_bytes:
+            reason = f"a text message is over the limit of {LIMITS.text_bytes:,} bytes"
+            raise WebSocketException(status.WS_1009_MESSAGE_TOO_BIG, reason)
+        return parse_message(content)
+
+    async def _write(self, channel: Channel) -> None:
+        while (message := await channel.outbox.get()) is not None:
+            if isinstance(message, Exception):
+                raise WebSocketException(status.WS_1011_INTERNAL_ERROR, "a fault in the server")
+            try:
+                async with asyncio.timeout(LIMITS.patience_seconds):
+                    await self._socket.send_text(message)
+            except TimeoutError:
+                raise GesticulateError("the client is not reading its messages") from None
+            except RuntimeError:  # uvicorn's answer once it has itself closed the socket
+                raise WebSocketDisconnect from None
+
+    async def _close(self, code: int, reason: str) -> None:
+        with suppress(TimeoutError, RuntimeError):
+            async with asyncio.timeout(LIMITS.patience_seconds):
+                if reason:
+                    await self._socket.send_text(encode("error", reason=reason, fatal=True))
+                brief = reason.encode()[:_CLOSE_REASON_BYTES].decode(errors="ignore")
+                await self._socket.close(code, brief)

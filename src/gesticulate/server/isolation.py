@@ -1,0 +1,65 @@
+"""Long work, done in a process of its own: a thread would take the GIL from the streams."""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from typing import TypeVar
+
+from gesticulate.errors import GesticulateError
+from gesticulate.server import TOKEN_VARIABLE
+
+Result = TypeVar("Result")
+
+_NICENESS = 5
+_GRACE_SECONDS = 2
+
+
+async def isolated(work: Callable[[], Result], seconds: float) -> Result:
+    """`work()`, which must pickle. Its process ends when time is up or the caller is cancelled."""
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        env=os.environ | {"OMP_NUM_THREADS": "1", TOKEN_VARIABLE: ""},
+    )
+    try:
+        async with asyncio.timeout(seconds):
+            answer, _ = await process.communicate(pickle.dumps(work))
+    except TimeoutError:
+        raise GesticulateError(f"the work passed the limit of {seconds:g} s") from None
+    finally:
+        await _stop(process)
+    if not answer:
+        raise GesticulateError("the work failed, and the server's log may say why")
+    if isinstance(result := pickle.loads(answer), GesticulateError):
+        raise result
+    return result
+
+
+async def _stop(process: asyncio.subprocess.Process) -> None:
+    """Gently at first, so that it can stop a Blender of its own."""
+    for stop in (process.terminate, process.kill):
+        with suppress(ProcessLookupError, TimeoutError):
+            stop()
+            await asyncio.wait_for(process.wait(), _GRACE_SECONDS)
+
+
+def _main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(1))
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    try:
+        with redirect_stdout(sys.stderr):
+            result = pickle.load(sys.stdin.buffer)()
+    except GesticulateError as error:
+        result = error
+    pickle.dump(result, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    _main()

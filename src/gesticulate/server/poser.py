@@ -1,0 +1,116 @@
+"""A `Motion` as the quaternions that a rig's nodes take."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gesticulate.arrays import Floats
+from gesticulate.body.retargeting import SMPLX_RIG, retarget
+from gesticulate.body.smplx import SMPLX
+from gesticulate.errors import GesticulateError
+from gesticulate.formats.gltf import vrm
+from gesticulate.formats.gltf.armature import Armature
+from gesticulate.formats.gltf.avatar import Avatar
+from gesticulate.formats.gltf.building import skeleton_document
+from gesticulate.formats.gltf.document import Document, Json, reporting
+from gesticulate.formats.gltf.mouth import openness
+from gesticulate.formats.gltf.nodes import WORLD, NodeTree
+from gesticulate.formats.joint_map import read_joint_map
+from gesticulate.formats.options import EYES, PARTS
+from gesticulate.formats.vrma import bare_humanoid
+from gesticulate.motion import Motion
+from gesticulate.server.limits import LIMITS
+from gesticulate.server.messages import OwnSkeleton, RigChoice
+
+_DIGITS = 5
+"""Of a quaternion in JSON: a thousandth of a degree."""
+
+
+class Poser:
+    """Does all joints at once, and keeps no state, so streams on one rig can share a call."""
+
+    def __init__(
+        self, avatar: Avatar, unkeyed: set[str] = EYES, names: Mapping[str, str] = {}
+    ) -> None:
+        self._rig, self._tree = avatar.rig, avatar.tree
+        self._keyed = avatar.rig.keyed(unkeyed)
+        own = (avatar.rig.skeleton.names[joint] for joint in self._keyed)
+        self.joints = [names.get(name, name) for name in own]
+        """The first is the hips."""
+        self.nodes = [avatar.nodes[joint] for joint in self._keyed]
+        # Motion starts over the origin, and a character may have been modelled elsewhere.
+        hips, up = avatar.rig.skeleton.rest[0], avatar.rig.axes[:, 1]
+        self._home = hips if avatar.rig is SMPLX_RIG else up * (hips @ up)
+
+    def pose(self, motion: Motion) -> tuple[Floats, Floats]:
+        """The nodes' local rotations, (frames, joints, 4), and the hips' translation."""
+        moved = retarget(motion.animation, SMPLX_RIG, self._rig)
+        rotations = self._tree.node_rotations(self.nodes, moved.rotations[:, self._keyed])
+        return rotations, self._tree.node_translations(self.nodes[0], moved.root - self._home)
+
+    def frames(self, motion: Motion) -> dict[str, list[Any]]:
+        """The fields of a `poses` message that have an entry for each frame."""
+        rotations, root = self.pose(motion)
+        return {
+            "rotations": rotations.round(_DIGITS).tolist(),
+            "root": root.tolist(),
+            "mouth": openness(motion.animation).astype(float).round(3).tolist(),
+        }
+
+    def describe(self) -> Json:
+        """The fields of a `ready` message that depend on the rig."""
+        moved_by = [self._rig.figure.moved_by[joint] for joint in self._keyed]
+        pairs = list(zip(self.joints, moved_by, strict=True))
+        return {
+            "joints": self.joints,
+            "indices": self.nodes,
+            "root": self.joints[0],
+            "root_rest": self._tree.node_translations(self.nodes[0], np.zeros(3)).tolist(),
+            "parts": {part: [j for j, by in pairs if by in own] for part, own in PARTS.items()},
+            "stance": {"axes": self._rig.axes.T.tolist(), "floor": self._rig.floor},
+        }
+
+
+def poser_for(rig: RigChoice) -> Poser:
+    if isinstance(rig, str):
+        return _named(rig)
+    with reporting(Path("the rig")):
+        poser = Poser(_own(rig))
+        # What would fail later, as a flattened node does, must fail here and not in a batch.
+        trial = poser.pose(Motion(np.zeros((1, 3 * len(SMPLX))), np.zeros((1, 3))))
+        if not all(np.isfinite(part).all() for part in trial):
+            raise GesticulateError("it cannot be posed")
+    return poser
+
+
+@cache
+def _named(name: str) -> Poser:
+    if name == "vrm":
+        return Poser(bare_humanoid(), names=vrm.BONES)
+    document = skeleton_document(SMPLX_RIG.skeleton)
+    return Poser(Avatar(document, NodeTree(document), SMPLX_RIG, SMPLX_RIG.origin), unkeyed=set())
+
+
+def _own(skeleton: OwnSkeleton) -> Avatar:
+    nodes: list[Json] = [{"name": name, "children": []} for name in skeleton.names]
+    for key in ("translation", "rotation", "scale"):
+        for node, value in zip(nodes, getattr(skeleton, f"{key}s") or (), strict=False):
+            node[key] = value
+    for child, parent in enumerate(skeleton.parents):
+        if parent != WORLD:
+            nodes[parent]["children"].append(child)
+    declared = {
+        ours: skeleton.humanoid[its] for ours, its in vrm.BONES.items() if its in skeleton.humanoid
+    }
+    document = Document({"nodes": nodes})
+    armature = Armature(document)
+    rig = armature.at_rest().rig(declared | read_joint_map(skeleton.map))
+    moved = [armature.nodes[joint] for joint in rig.origin]
+    if moved[0] == WORLD:
+        raise GesticulateError("its limbs do not hang from one bone")
+    if len(rig.figure.origin) > LIMITS.moving_joints:
+        raise GesticulateError(f"over {LIMITS.moving_joints} of its joints would move")
+    return Avatar(document, armature.tree, rig, moved)

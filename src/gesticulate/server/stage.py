@@ -1,0 +1,70 @@
+"""What the streams of one process share: the model, the rigs, and a fixed number of places."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from gesticulate.body.smplx import FPS
+from gesticulate.cues.bank import Bank
+from gesticulate.runtime.model import load
+from gesticulate.server.isolation import isolated
+from gesticulate.server.limits import LIMITS
+from gesticulate.server.messages import RigChoice, Start
+from gesticulate.server.options import Options
+from gesticulate.server.poser import Poser, poser_for
+from gesticulate.server.scheduler import Channel, Listener, Scheduler
+
+_KEPT_SKELETONS = 16
+
+
+class Stage:
+    def __init__(self, options: Options, listener: Listener | None = None) -> None:
+        self.options = options
+        self.model, self.bank = load(options.model), Bank.open(options.bank)
+        self.scheduler = Scheduler(listener)
+        self.taken = 0
+        self._posers: dict[str, Poser] = {}
+        self._setting_up = asyncio.Lock()
+
+    def rehearse(self) -> None:
+        """Do now what is slow only the first time, so that no live stream waits for it."""
+        stream = self.model.stream(bank=self.options.bank)
+        stream.cue(self.bank.entries[0].name)
+        motion = stream.idle(0.2)
+        for poser in map(poser_for, ("smplx", "vrm")):
+            poser.pose(motion)
+
+    @property
+    def full(self) -> bool:
+        return self.taken >= self.options.max_streams
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        self.taken += 1
+        try:
+            yield
+        finally:
+            self.taken -= 1
+
+    async def channel(self, start: Start) -> Channel:
+        """A new stream, with `ready` in its outbox."""
+        choices = start.model_dump(exclude={"type", "rig", "idle", "token"})
+        stream = self.model.stream(**choices, bank=self.options.bank)
+        channel = Channel(stream, start, await self._poser(start.rig))
+        names = {"gestures": [e.name for e in self.bank.entries], "styles": self.model.styles}
+        channel.tell("ready", fps=FPS, **channel.poser.describe(), **names)
+        return channel
+
+    async def _poser(self, rig: RigChoice) -> Poser:
+        if isinstance(rig, str):
+            return poser_for(rig)
+        key = rig.model_dump_json()
+        if key not in self._posers:
+            async with self._setting_up:
+                if key not in self._posers:
+                    work = partial(poser_for, rig)
+                    self._posers[key] = await isolated(work, LIMITS.skeleton_seconds)
+                if len(self._posers) > _KEPT_SKELETONS:
+                    del self._posers[next(iter(self._posers))]
+        return self._posers[key]

@@ -1,0 +1,50 @@
+"""A real `gesticulate serve`, on a free loopback port."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pytest
+
+_WITH_LIMITS = """
+import dataclasses
+from gesticulate import cli
+from gesticulate.server import limits
+limits.LIMITS = dataclasses.replace(limits.LIMITS, **{limits!r})
+cli.main()
+"""
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def stream_url(self):
+        return f"ws://127.0.0.1:{self.port}/v1/stream"
+
+
+@contextmanager
+def serving(*arguments, **limits):
+    """The command with these arguments, and with any of its `Limits` changed."""
+    program = ["-c", _WITH_LIMITS.format(limits=limits)] if limits else ["-m", "gesticulate"]
+    command = [sys.executable, *program, "serve", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            announcement = process.stdout.readline()
+            assert announcement, "the server did not start"
+            yield Server(int(announcement.rpartition(":")[2]), process.pid)
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as running:
+        yield running
