@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -14,17 +15,32 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import explained
 
 _OPTIONS = {"protocol_whitelist": "file"}  # a playlist must not reach the network
+_WAV_OPTIONS = _OPTIONS | {"max_probe_packets": "2"}
+"""FFmpeg searches a WAV's samples for other codecs, for ten times as long as it decodes a line."""
 _PADDING_SECONDS = 0.2
 _LONGEST_OGG_PAGE = 65_307
-_HEADER_BYTES = 1 << 16
-_LENGTH_FIELDS = {
-    b"RIFF": (b"data", 4, "<I"),
-    b"RF64": (b"ds64", 16, "<q"),
-    b"riff": (b"data", 16, "<q"),
-    b"FORM": (b"SSND", 4, ">I"),
-    b"caff": (b"data", 4, ">q"),
+_MOST_CHUNKS = 1000
+
+
+class _Chunks(NamedTuple):
+    """How WAV and its kin are laid out."""
+
+    first: int
+    header: str
+    """A chunk's name and length, for `struct`."""
+    alignment: int
+    samples: bytes
+    counts_header: bool = False
+
+
+_LAYOUTS = {
+    b"RIFF": _Chunks(12, "<4sI", 2, b"data"),
+    b"RF64": _Chunks(12, "<4s12xq", 2, b"ds64"),  # its first chunk has the samples' length
+    b"riff": _Chunks(40, "<4s12xq", 8, b"data", counts_header=True),
+    b"FORM": _Chunks(12, ">4sI", 2, b"SSND"),
+    b"caff": _Chunks(8, ">4sq", 1, b"data"),
 }
-"""By a file's first bytes: the chunk that gives the samples' length, and where and how it does."""
+"""By a file's first bytes."""
 
 
 def probe(path: Path) -> float | None:
@@ -56,9 +72,10 @@ def decode(path: Path) -> Iterator[av.AudioFrame]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
+    options = _WAV_OPTIONS if path.suffix.lower() == ".wav" else _OPTIONS
     with explained("read", path):
         try:
-            with av.open(str(path.absolute()), container_options=_OPTIONS) as container:
+            with av.open(str(path.absolute()), container_options=options) as container:
                 if not container.streams.audio:
                     problem = "has no sound" if container.streams.video else "is not an audio file"
                     raise GesticulateError(f"{path} {problem}")
@@ -90,17 +107,25 @@ def _length_is_exact(container: InputContainer) -> bool:
 def _ends_early(path: Path) -> bool:
     """For WAV, its kin and Ogg, where FFmpeg takes the length from however much is there."""
     with path.open("rb") as file:
-        head, size = file.read(_HEADER_BYTES), file.seek(0, os.SEEK_END)
-        if head.startswith(b"OggS"):
+        head, size = file.read(4), file.seek(0, os.SEEK_END)
+        if head == b"OggS":
             file.seek(max(0, size - _LONGEST_OGG_PAGE))
             page = file.read().rpartition(b"OggS\0")[2]
             return len(page) < 22 or len(page) < 22 + page[21] + sum(page[22 : 22 + page[21]])
-    if head[:4] not in _LENGTH_FIELDS:
-        return False
-    chunk, offset, layout = _LENGTH_FIELDS[head[:4]]
-    start = head.find(chunk)
-    if start < 0 or len(head) < start + offset + struct.calcsize(layout):
-        return False
-    (length,) = struct.unpack_from(layout, head, start + offset)
+        start, length = _samples_chunk(file, size, _LAYOUTS[head]) if head in _LAYOUTS else (0, 0)
     # A writer that cannot seek leaves a placeholder: zero, -1, or near the top of 31 or 32 bits.
     return size < start + length and length % 2**31 < 0x7F000000
+
+
+def _samples_chunk(file: BinaryIO, size: int, layout: _Chunks) -> tuple[int, int]:
+    """Its start and length, or zeros. A search for its name would also find that in a comment."""
+    start, header = layout.first, struct.Struct(layout.header)
+    for _ in range(_MOST_CHUNKS):
+        if not 0 <= start <= size - header.size:
+            break
+        file.seek(start)
+        name, length = header.unpack(file.read(header.size))
+        if name == layout.samples:
+            return start, length
+        start += length + -length % layout.alignment + (0 if layout.counts_header else header.size)
+    return 0, 0

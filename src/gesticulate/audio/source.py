@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 AudioLike: TypeAlias = "Audio | PathLike | tuple[ArrayLike, int]"
 
+SOUNDS = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".m4a", ".aac", ".mp3", ".wma")
+"""The files in a folder that are taken for recordings, the lossless first."""
 MAX_HOURS = 6
 MAX_CHANNELS = 64
 BLOCK_SAMPLES = 1 << 18
@@ -49,7 +51,7 @@ class Audio:
     def blocks(self, rate: int) -> Iterator[Floats]:
         """Consecutive pieces of the recording: mono, float32, at `rate`."""
         count = 0
-        for block in _joined(self._resampled(rate)):
+        for block in self._resampled(rate):
             if not np.isfinite(block).all():
                 raise GesticulateError(f"{self} has samples that are not finite")
             count += len(block)
@@ -70,7 +72,7 @@ class Audio:
         # Joined recordings may change rate or channels midway, and a resampler cannot.
         for _, frames in groupby(self._frames(), lambda f: (f.format.name, f.layout.name, f.rate)):
             resampler = AudioResampler("flt", rate=rate)
-            for frame in chain(frames, [None]):
+            for frame in chain(_joined(frames), [None]):
                 for piece in resampler.resample(frame):
                     yield _mono(
                         np.asarray(piece.to_ndarray(), np.float32).reshape(piece.samples, -1)
@@ -108,25 +110,11 @@ class _Samples(Audio):
 
     @staticmethod
     def of(samples: ArrayLike, rate: Real) -> "_Samples":
-        array = np.asarray(samples)
         if not 1000 <= float(rate) <= 768_000:
             raise GesticulateError(f"{rate} is not a sample rate in hertz")
-        if array.size == 0:
+        mono = samples_to_mono(samples, float(rate))
+        if not len(mono):
             raise GesticulateError("the audio has no samples")
-        if array.ndim == 2 and array.shape[0] < array.shape[1]:
-            array = array.T  # libraries disagree on which axis is time
-        if (
-            array.dtype.kind not in "fiu"
-            or array.ndim not in (1, 2)
-            or array[0].size > MAX_CHANNELS
-        ):
-            raise GesticulateError("samples must be numbers, with an axis for time and channels")
-        _check_length("the audio", len(array) / float(rate))
-        mono = _mono(array.reshape(len(array), -1).astype(np.float32))
-        if array.dtype.kind != "f":
-            # 64-bit integers are what a Python list of 16-bit samples turns into.
-            half_range = 2.0 ** (8 * (2 if array.itemsize == 8 else array.itemsize) - 1)
-            mono = mono / half_range - (array.dtype.kind == "u")
         return _Samples(mono, round(float(rate)), len(mono) / float(rate))
 
     def __str__(self) -> str:
@@ -141,6 +129,24 @@ class _Samples(Audio):
             yield frame
 
 
+def samples_to_mono(samples: ArrayLike, rate: float) -> Floats:
+    """Float32 from -1 to 1, from numbers of any type, with time along either axis."""
+    array = np.asarray(samples)
+    if array.size == 0:
+        return np.zeros(0, np.float32)
+    if array.ndim == 2 and max(array.shape[0], 2) < array.shape[1]:
+        array = array.T  # libraries disagree on which axis is time
+    if array.dtype.kind not in "fiu" or array.ndim not in (1, 2) or array[0].size > MAX_CHANNELS:
+        raise GesticulateError("samples must be numbers, with an axis for time and channels")
+    _check_length("the audio", len(array) / rate)
+    mono = _mono(array.reshape(len(array), -1).astype(np.float32))
+    if array.dtype.kind == "f":
+        return mono
+    # 64-bit integers are what a Python list of 16-bit samples turns into.
+    half_range = 2.0 ** (8 * (2 if array.itemsize == 8 else array.itemsize) - 1)
+    return mono / half_range - (array.dtype.kind == "u")
+
+
 def _check_length(audio: object, seconds: float) -> None:
     if seconds > MAX_HOURS * 3600:
         raise GesticulateError(f"{audio} is longer than the limit of {MAX_HOURS} hours")
@@ -151,14 +157,15 @@ def _mono(samples: Floats) -> Floats:
     return samples[:, 0] if channels == 1 else samples @ np.full(channels, 1 / channels, np.float32)
 
 
-def _joined(pieces: Iterable[Floats]) -> Iterator[Floats]:
+def _joined(frames: Iterable["AudioFrame"]) -> Iterator["AudioFrame"]:
     """Gather a codec's many small frames into blocks that are worth an array operation."""
-    waiting, count = [], 0
-    for piece in pieces:
-        waiting.append(piece)
-        count += len(piece)
-        if count >= BLOCK_SAMPLES:
-            yield np.concatenate(waiting)
-            waiting, count = [], 0
-    if waiting:
-        yield np.concatenate(waiting)
+    from av import AudioFifo
+
+    waiting = AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or a gap in the file's clock would be refused
+        waiting.write(frame)
+        if waiting.samples >= BLOCK_SAMPLES:
+            yield from waiting.read_many(waiting.samples)
+    if last := waiting.read():
+        yield last

@@ -1,15 +1,23 @@
 """The denoiser as the runtime sees it, and its ONNX back end."""
 
+import math
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, spans
 from gesticulate.devices import onnx_threads
 from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import GRAPH, WEIGHTS, ModelFolder
+
+SMALL_NETWORK = 5_000_000
+"""Parameters. Its operations are too short to share, so each thread takes whole windows instead."""
+THREAD_FRAMES = 96
+"""The least work that is worth starting a thread for."""
 
 
 class Denoiser(Protocol):
@@ -23,7 +31,9 @@ class OnnxDenoiser:
 
         options = ort.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = onnx_threads()
+        small = sum(value.size for value in folder.parameters.values()) < SMALL_NETWORK
+        self._threads = (onnx_threads() or os.cpu_count() or 1) if small else 1
+        options.intra_op_num_threads = 1 if small else onnx_threads()
         options.add_session_config_entry("session.force_spinning_stop", "1")
         values = [ort.OrtValue.ortvalue_from_numpy(value) for value in folder.parameters.values()]
         options.add_external_initializers(list(folder.parameters), values)
@@ -39,5 +49,16 @@ class OnnxDenoiser:
 
     def __call__(self, noisy: Floats, time: Floats, conditions: Mapping[str, Floats]) -> Floats:
         inputs = {"noisy": noisy, "time": time, **conditions}
-        feed = {name: np.ascontiguousarray(value, np.float32) for name, value in inputs.items()}
-        return self._session.run(None, feed)[0]
+
+        def run(rows: slice) -> Floats:
+            feed = {name: np.ascontiguousarray(v[rows], np.float32) for name, v in inputs.items()}
+            return self._session.run(None, feed)[0]
+
+        windows, frames, _ = noisy.shape
+        share = math.ceil(max(windows / self._threads, THREAD_FRAMES / frames))
+        own, *others = spans(windows, share)
+        if not others:
+            return run(own)
+        with ThreadPoolExecutor(len(others)) as pool:
+            shared = pool.map(run, others)
+            return np.concatenate([run(own), *shared])

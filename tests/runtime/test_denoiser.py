@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from gesticulate.runtime.denoiser import OnnxDenoiser
+from gesticulate.runtime.folder import ModelFolder
+from gesticulate.settings import WINDOW_CONDITIONS
+
+
+@pytest.mark.parametrize(("threads", "frames"), [(1, 32), (3, 48), (2, 128)])
+def test_a_window_comes_out_the_same_to_the_bit_in_any_batch(monkeypatch, threads, frames):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
+    folder, rng = ModelFolder.read(), np.random.default_rng(0)
+    denoiser, time = OnnxDenoiser(folder), rng.random(7)
+    noisy = rng.normal(size=(7, frames, len(folder.normalisation.mean)))
+    conditions = {
+        name: rng.random((7, width) if name in WINDOW_CONDITIONS else (7, frames, width))
+        for name, width in folder.manifest.widths.items()
+    }
+
+    def clean(rows):
+        return denoiser(noisy[rows], time[rows], {k: v[rows] for k, v in conditions.items()})
+
+    alone = np.concatenate([clean([row]) for row in range(7)])
+    for rows in (list(range(7)), [5, 2], [6, 0, 3]):
+        np.testing.assert_array_equal(clean(rows), alone[rows])
