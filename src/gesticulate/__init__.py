@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gesticulate.cues.gestures import preview_gesture as preview_gesture
     from gesticulate.cues.live_words import LiveWords as LiveWords
     from gesticulate.motion import Motion as Motion
+    from gesticulate.runtime.batch import generate as generate
     from gesticulate.runtime.model import Model as Model
     from gesticulate.runtime.model import load as load
     from gesticulate.server import serve as serve
@@ -29,6 +30,7 @@ _HOMES = {
     "Model": "runtime.model",
     "Motion": "motion",
     "add_gesture": "cues.gestures",
+    "generate": "runtime.batch",
     "list_gestures": "cues.gestures",
     "load": "runtime.model",
     "prepare": "corpora.prepare",

@@ -1,20 +1,24 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from gesticulate.cli import options as shared
 from gesticulate.cli.display import complain, progress_bar
-from gesticulate.errors import GesticulateError
-from gesticulate.files import check_writable, explained
 
 
 def _text(metavar: str, help: str) -> Any:
     return Option(metavar=metavar, help=help)
 
 
+def _flag(name: str, help: str) -> Any:
+    return Option(name, help=help)
+
+
 def generate(
-    speech: Annotated[list[Path], Argument(metavar="SPEECH...", help="Audio or video files.")],
+    speech: Annotated[
+        list[Path], Argument(metavar="SPEECH...", help="Audio or video files, or folders of audio.")
+    ],
     output: Annotated[
         Path,
         Option(
@@ -27,15 +31,23 @@ def generate(
         str | None, _text("SUFFIX", "Write this kind of file for each input.")
     ] = None,
     seed: shared.Seed = 0,
+    takes: Annotated[int, _text("N", "Write so many alternatives: NAME_take1 and on.")] = 1,
+    skip_done: Annotated[bool, _flag("--skip-done", "Leave clips that are up to date.")] = False,
     model: Annotated[str | None, _text("NAME|DIR|HUB_ID", "A model, if not the shipped.")] = None,
     device: Annotated[str, _text("NAME", "cpu, or one of torch's, such as cuda.")] = "cpu",
     style: Annotated[str | None, _text("NAME", "One of the model's styles.")] = None,
+    energy: Annotated[float, _text("0..2", "From nearly still to emphatic.")] = 1,
+    in_place: Annotated[bool, _flag("--in-place", "Keep the root and the feet still.")] = False,
+    rest_ends: Annotated[bool, _flag("--rest-ends", "Start and end in the rest pose.")] = False,
     continue_from: Annotated[Path | None, _text("MOTION", "Go on from its last poses.")] = None,
+    lookahead: Annotated[
+        float | None, _text("SECONDS", "Make it as a live stream would, hearing so far ahead.")
+    ] = None,
     cue: Annotated[list[str] | None, _text("NAME@SECONDS", "Make a gesture; repeatable.")] = None,
     cues: Annotated[Path | None, _text("FILE", "Cues, one a line.")] = None,
     save_cues: Annotated[Path | None, _text("FILE", "Write the cues that were used.")] = None,
     transcript: Annotated[
-        Path | None, _text("FILE", "TextGrid, SRT, VTT, Whisper JSON, or text with [tags].")
+        Path | None, _text("FILE|DIR", "TextGrid, SRT, VTT, Whisper JSON, or text with [tags].")
     ] = None,
     gestures: Annotated[str, _text("off|auto|llm", "Choose gestures for the words.")] = "off",
     bank: Annotated[Path | None, _text("DIR", "Your own gestures, or SeG's.")] = None,
@@ -52,59 +64,47 @@ def generate(
     map: shared.Map = None,
 ) -> None:
     """Make gestures for recorded speech."""
-    from gesticulate import formats, load
-    from gesticulate.cues.cue import Cue, read_cues, write_cues
-    from gesticulate.formats.options import WriteOptions
+    from gesticulate.cues.cue import Cue, read_cues
+    from gesticulate.runtime import batch
 
-    saving: dict[str, Any] = {"avatar": avatar, "animation_only": animation_only, "fps": fps}
-    saving |= {"exclude": exclude, "map": map}
-    making: dict[str, Any] = {"seed": seed, "style": style, "continue_from": continue_from}
-    making |= {"transcript": transcript, "gestures": gestures, "bank": bank}
-    making |= {"llm_url": llm_url, "llm_model": llm_model, "set": shared.parse_settings(set)}
-    making |= {"steps": steps, "sampler": sampler, "guidance": guidance}
-    making["cues"] = (read_cues(cues) if cues else []) + [Cue.parse(text) for text in cue or ()]
+    def report(outcome: batch.Outcome) -> None:
+        if outcome.error:
+            complain(outcome.error)
+        elif gestures != "off":
+            print(f"# {outcome.line.speech}", *outcome.cues, sep="\n")
 
-    if len(speech) > 1 and (transcript or save_cues):
-        raise GesticulateError("--transcript and --save-cues are for one recording at a time")
-    targets = _targets(speech, output, format)
-    inputs = {path.resolve() for path in (*speech, avatar, continue_from, transcript, map) if path}
-    for target in filter(None, (*targets, save_cues)):
-        if target.resolve() in inputs:
-            raise GesticulateError(f"{target} is in use; choose another name for the output")
-        inputs.add(target.resolve())
-    if format:
-        formats.check_suffix(next(iter(targets)))
-        with explained("write", output):
-            output.mkdir(parents=True, exist_ok=True)
-    formats.check_target(next(iter(targets)), WriteOptions.parse(**saving))
-    if save_cues:
-        check_writable(save_cues)
-
-    gesturer, failed = load(model, device=device), False
-    for target, source in targets.items():
-        try:
-            with progress_bar() as progress:
-                motion = gesturer.generate(source, **making, progress=progress)
-                motion.save(target, **saving, progress=progress)
-        except GesticulateError as error:
-            complain(error)
-            failed = True
-            continue
-        if save_cues:
-            write_cues(save_cues, motion.cues)
-        if gestures != "off":
-            print(f"# {source}", *motion.cues, sep="\n")
-    raise Exit(int(failed))
-
-
-def _targets(speech: list[Path], output: Path, format: str | None) -> dict[Path, Path]:
-    """Each file to write, and the recording that it is for."""
-    if format is None and (len(speech) > 1 or output.is_dir()):
-        raise GesticulateError("to write into a folder, give --format, as in --format glb")
-    targets: dict[Path, Path] = {}
-    for source in speech:
-        target = output / f"{source.stem}.{format.lstrip('.')}" if format else output
-        if target in targets:
-            raise GesticulateError(f"{targets[target]} and {source} would both become {target}")
-        targets[target] = source
-    return targets
+    with progress_bar() as progress:
+        batch.generate(
+            speech,
+            output,
+            cues=(read_cues(cues) if cues else []) + [Cue.parse(text) for text in cue or ()],
+            set=shared.parse_settings(set),
+            format=format,
+            seed=seed,
+            takes=takes,
+            skip_done=skip_done,
+            model=model,
+            device=device,
+            style=style,
+            energy=energy,
+            in_place=in_place,
+            rest_ends=rest_ends,
+            continue_from=continue_from,
+            lookahead=lookahead,
+            save_cues=save_cues,
+            transcript=transcript,
+            gestures=gestures,
+            bank=bank,
+            llm_url=llm_url,
+            llm_model=llm_model,
+            steps=steps,
+            sampler=sampler,
+            guidance=guidance,
+            avatar=avatar,
+            animation_only=animation_only,
+            fps=fps,
+            exclude=exclude,
+            map=map,
+            progress=progress,
+            report=report,
+        )

@@ -93,7 +93,7 @@ class Model:
         steps, sampler, guidance  in place of the model's own settings
         set            any other setting that does not need training, by name
         """
-        _check_seed(seed)
+        check_seed(seed)
         model = self._adjusted(set, {"steps": steps, "sampler": sampler, "guidance": guidance})
         features = manner(self._manifest, style, energy)
         if rest_ends + (continue_from is not None) + (lookahead is not None) > 1:
@@ -155,7 +155,7 @@ class Model:
 
         The other options are those of `generate`.
         """
-        _check_seed(seed)
+        check_seed(seed)
         return Stream(
             self._manifest,
             self._denoiser,
@@ -228,7 +228,7 @@ def _streamed(stream: Stream, audio: Audio, cues: Sequence[Cue], progress: Progr
     return Motion.concatenate(pieces)
 
 
-def _check_seed(seed: int) -> None:
+def check_seed(seed: int) -> None:
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise GesticulateError(f"the seed must be a whole number, 0 or more, not {seed!r}")
 

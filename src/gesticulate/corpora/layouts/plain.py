@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from gesticulate.audio.source import SOUNDS
 from gesticulate.corpora.recording import Recording
 from gesticulate.formats import READERS
-from gesticulate.words.transcripts import TIMED
+from gesticulate.words.transcripts import TRANSCRIPTS
 
 # Of two files that differ only in suffix, the one that is earlier here is used.
 MOTIONS = tuple(
     dict.fromkeys([".npz", ".bvh", *(suffix for suffix in READERS if suffix != ".vrm")])
 )
-SOUNDS = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".m4a", ".aac", ".mp3", ".wma")
-TRANSCRIPTS = (*TIMED, ".txt")
 
 _NEARNESS: tuple[Callable[[Path], object], ...] = (
     lambda path: path.parent,  # a.bvh, a.wav

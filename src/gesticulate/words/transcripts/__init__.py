@@ -11,6 +11,8 @@ from gesticulate.words.transcripts.markup import spread, untimed
 
 TIMED = {".textgrid": "textgrid", ".json": "whisper", ".vtt": "subtitles", ".srt": "subtitles"}
 """Those with the finest times first."""
+TRANSCRIPTS = (*TIMED, ".txt")
+"""The files in a folder that are taken for transcripts."""
 PLAIN = (".txt", ".text", ".md", "")
 MAX_MEGABYTES = 128
 
@@ -25,20 +27,24 @@ def read_transcript(path: PathLike) -> Transcript:
             f"cannot read {path}: a transcript is .txt, .TextGrid, .srt, .vtt or Whisper's .json"
         )
     try:
-        text = _text(path)
+        # whisper.cpp's JSON lists tokens too, and those may end in the middle of a character.
+        text = _text(path, "surrogateescape" if suffix == ".json" else "strict")
         if suffix in PLAIN:
             return untimed(text)
-        return spread(import_module(f"{__name__}.{TIMED[suffix]}").passages(text))
+        passages = import_module(f"{__name__}.{TIMED[suffix]}").passages(text)
+        "".join(passage.text for passage in passages).encode()  # the words must be whole
+        return spread(passages)
+    except UnicodeError as error:
+        raise GesticulateError(
+            f"cannot read {path}: it is not Unicode text; save it as UTF-8"
+        ) from error
     except GesticulateError as error:
         raise GesticulateError(f"cannot read {path}: {error}") from error
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, errors: str) -> str:
     if path.stat().st_size > MAX_MEGABYTES << 20:
         raise GesticulateError(f"it is over the limit of {MAX_MEGABYTES} MB")
     with explained("read", path):
         data = path.read_bytes()
-    try:
-        return "\n".join(data.decode(json.detect_encoding(data)).splitlines())
-    except UnicodeError as error:
-        raise GesticulateError("it is not Unicode text; save it as UTF-8") from error
+    return "\n".join(data.decode(json.detect_encoding(data), errors).splitlines())
