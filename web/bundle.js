@@ -1,4 +1,4 @@
-// Rebuilds the script that goes into every .html file: `npm ci && npm run build`.
+// Rebuilds the scripts in the package's assets: `npm ci && npm run build`.
 
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -18,16 +18,25 @@ const meshopt = read("three/examples/jsm/libs/meshopt_decoder.module.js").split(
 const draco = `Draco, copyright The Draco Authors\n\n${read("gltf-validator/LICENSE")}`;
 const notices = [notice("three"), notice("@pixiv/three-vrm"), meshopt.join("\n"), draco];
 
-await build({
-  entryPoints: [here("src/player.js")],
-  outfile: here("../src/gesticulate/assets/viewer/player.min.js"),
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  globalName: "player",
+function bundle(source, asset, options) {
+  return build({
+    entryPoints: [here(`src/${source}`)],
+    outfile: here(`../src/gesticulate/assets/${asset}`),
+    bundle: true,
+    minify: true,
+    target: "es2022",
+    legalComments: "none",
+    banner: { js: `/*! gesticulate, MIT licence. Built from web/src/${source}. */` },
+    logLevel: "info",
+    ...options,
+  });
+}
+
+await bundle("viewer.js", "viewer/player.min.js", {
+  globalName: "viewer",
   loader: { ".wasm": "dataurl" },
   define: { "import.meta.url": "location.href" }, // a classic script has no import.meta
-  legalComments: "none",
   banner: { js: `/*! Built from web/src. It includes:\n\n${notices.join("\n\n")}\n*/` },
-  logLevel: "info",
 });
+await bundle("client/index.js", "studio/client.js", { format: "esm" });
+await bundle("studio/index.js", "studio/studio.js", { format: "esm", external: ["./client.js"] });

@@ -1,6 +1,6 @@
 // A character from a GLB or a VRM of either version, posed through its own nodes.
 
-import { VRMLoaderPlugin } from "@pixiv/three-vrm";
+import { VRMLoaderPlugin, VRMUtils } from "@pixiv/three-vrm";
 import { Box3, Color, Group, Matrix3, Matrix4, SkeletonHelper, Vector3 } from "three";
 import wasm from "three/addons/libs/draco/gltf/draco_decoder.wasm";
 import js from "three/addons/libs/draco/gltf/draco_wasm_wrapper.js" with { type: "text" };
@@ -12,45 +12,56 @@ const LONGEST_SPRING_STEP = 1 / 20; // seconds; hair and clothes fly apart on lo
 const STICK = new Color(0x1c6772);
 
 export class Avatar {
-  /** Stands on Y = 0 and faces +Z. */
+  /** After `stand`, it stands on Y = 0 and faces +Z. */
   object = new Group();
   #bones = new Set();
 
-  /**
-   * @param {ArrayBuffer} glb
-   * @param {{axes: number[][], floor: number}} stance The left, up and front of the file's world,
-   *   and the height of its floor.
-   */
-  static async load(glb, stance) {
+  /** @param {ArrayBuffer} glb */
+  static async load(glb) {
     const draco = new DRACOLoader().setDecoderPath({ wasm, js: `data:,${encodeURIComponent(js)}` });
     const loader = new GLTFLoader()
       .setDRACOLoader(draco)
       .setMeshoptDecoder(MeshoptDecoder)
       .register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
-    return new Avatar(await loader.parseAsync(glb, "").finally(() => draco.dispose()), stance);
+    return new Avatar(await loader.parseAsync(glb, "").finally(() => draco.dispose()));
   }
 
-  constructor(gltf, { axes, floor }) {
+  constructor(gltf) {
     this.clips = gltf.animations;
     this.vrm = gltf.userData.vrm;
+    this.scene = gltf.scene;
     this.object.add(gltf.scene);
-    this.object.setRotationFromMatrix(new Matrix4().setFromMatrix3(new Matrix3(...axes.flat())));
-    this.object.position.y = -floor;
-    this.object.updateMatrixWorld(true);
     this.object.traverse((node) => {
       if (node.isBone) this.#bones.add(node);
       node.castShadow = true;
       node.frustumCulled = false; // a skinned mesh's bounds are those of its rest pose
     });
+  }
+
+  /**
+   * Set it upright and measure it. Call once, before posing it.
+   * @param {{axes: number[][], floor: number}} stance The left, up and front of the file's world,
+   *   and the height of its floor.
+   */
+  stand({ axes, floor }) {
+    this.object.setRotationFromMatrix(new Matrix4().setFromMatrix3(new Matrix3(...axes.flat())));
+    this.object.position.y = -floor;
+    this.object.updateMatrixWorld(true);
     const bounds = new Box3().setFromObject(this.object, true);
     if (bounds.isEmpty()) {
       // A bare rig has nothing to show but its bones.
-      const sticks = new SkeletonHelper(gltf.scene).setColors(STICK, STICK);
+      const sticks = new SkeletonHelper(this.scene).setColors(STICK, STICK);
       sticks.frustumCulled = false;
-      gltf.scene.add(Object.assign(sticks, { matrix: new Matrix4() }));
+      this.scene.add(Object.assign(sticks, { matrix: new Matrix4() }));
       for (const bone of this.#bones) bounds.expandByPoint(bone.getWorldPosition(new Vector3()));
     }
     this.height = bounds.max.y - bounds.min.y;
+  }
+
+  /** Take it off the stage and out of the GPU's memory. */
+  dispose() {
+    this.object.removeFromParent();
+    VRMUtils.deepDispose(this.object);
   }
 
   /** The mean of its bones' positions, as last updated. */

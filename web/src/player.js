@@ -18,7 +18,8 @@ async function start() {
   const settings = JSON.parse(document.getElementById("settings").textContent);
   const audio = new Audio(URL.createObjectURL(new Blob([embedded("mp3")], { type: "audio/mpeg" })));
   const stage = new Stage(document.querySelector("canvas"));
-  const avatar = await Avatar.load(embedded("glb"), settings.stance);
+  const avatar = await Avatar.load(embedded("glb"));
+  avatar.stand(settings.stance);
   const transport = new Transport(audio, stage, settings);
   document.getElementById("mute").hidden = settings.silent;
 
@@ -46,11 +47,12 @@ async function start() {
   return { audio, avatar, stage };
 }
 
-/** Resolves to the page's parts, for scripts that drive it. */
-export const ready = start();
-
-const status = document.getElementById("status");
-ready.then(
-  () => (status.hidden = true),
-  (error) => (status.textContent = `This page cannot play: ${error.message}`),
-);
+/** Its `ready` resolves to the page's parts, for scripts that drive it. */
+export function play() {
+  const [ready, status] = [start(), document.getElementById("status")];
+  ready.then(
+    () => (status.hidden = true),
+    (error) => (status.textContent = `This page cannot play: ${error.message}`),
+  );
+  return { ready };
+}

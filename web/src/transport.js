@@ -1,14 +1,11 @@
 // The page's buttons, slider and keys, which act on the audio element and the stage's camera.
 
+import { minutes } from "./minutes.js";
+
 const ORBIT_STEP = Math.PI / 12;
 const ZOOM_STEP = 0.85;
 
 const $ = (id) => document.getElementById(id);
-
-function clock(seconds) {
-  const whole = Math.floor(seconds);
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
-}
 
 export class Transport {
   constructor(audio, stage, { seconds, fps }) {
@@ -67,6 +64,6 @@ export class Transport {
     const scrub = $("scrub");
     scrub.value = time;
     scrub.style.setProperty("--played", `${(100 * time) / this.seconds}%`);
-    scrub.ariaValueText = $("time").textContent = `${clock(time)} / ${clock(this.seconds)}`;
+    scrub.ariaValueText = $("time").textContent = `${minutes(time)} / ${minutes(this.seconds)}`;
   }
 }

@@ -1,0 +1,57 @@
+// Live gestures for any three.js character, from a gesticulate server. docs/studio.md is its manual.
+
+import { Live } from "./live.js";
+import { Puppet } from "./puppet.js";
+
+const FASTEST_RATE = 48_000; // that the server takes
+const PATIENCE = 30_000; // milliseconds
+
+/**
+ * Open a stream for a character, which must still be in its rest pose the first time.
+ * @param character A loaded glTF, a VRM, or the Object3D that holds a skeleton.
+ * @returns {Promise<Live>}
+ */
+export async function connect(character, options = {}) {
+  const { url = import.meta.url, exclude = [], lookahead = 0.1, ...rest } = options;
+  const { sampleRate, inPlace, ...manner } = rest;
+  const puppet = new Puppet(character);
+  const address = new URL("v1/stream", new URL(url, location.href));
+  address.protocol = address.protocol.replace("http", "ws");
+  const context = audioContext(sampleRate);
+  const socket = new WebSocket(address);
+  const start = { ...manner, lookahead, in_place: inPlace, sample_rate: context.sampleRate };
+  try {
+    const ready = await greet(socket, { ...start, type: "start", rig: puppet.rig });
+    puppet.bind(ready, exclude);
+    return new Live({ socket, context, puppet, ready, lookahead });
+  } catch (error) {
+    socket.close();
+    context.close();
+    throw error;
+  }
+}
+
+/** At the device's own rate if it can be: Firefox takes tracks at no other. */
+function audioContext(sampleRate) {
+  const context = new AudioContext({ sampleRate });
+  if (sampleRate || context.sampleRate <= FASTEST_RATE) return context;
+  context.close();
+  return new AudioContext({ sampleRate: FASTEST_RATE });
+}
+
+function greet(socket, start) {
+  return new Promise((resolve, reject) => {
+    let refusal;
+    setTimeout(() => reject(new Error("the server does not answer")), PATIENCE);
+    socket.onopen = () => socket.send(JSON.stringify(start));
+    socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      if (message.type === "ready") resolve(message);
+      else refusal = message.reason;
+    };
+    socket.onclose = ({ code, reason }) => {
+      const error = new Error(refusal || reason || `cannot connect to ${socket.url}`);
+      reject(Object.assign(error, { code }));
+    };
+  });
+}
