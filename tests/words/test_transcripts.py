@@ -123,6 +123,7 @@ def test_a_numeral_that_whisperx_left_untimed_is_kept(read):
         ("a.txt", "", "is empty"),
         ("a.txt", " [wave] \n", "no words"),
         ("a.srt", "Chloë".encode("cp1252"), "save it as UTF-8"),
+        ("a.json", b'[{"word": "Chlo\xeb", "start": 1, "end": 2}]', "save it as UTF-8"),
         ("a.docx", "Hello", "a transcript is"),
         ("a.srt", SRT.replace("00:00:03,000", "3"), "1 of its subtitles"),
         ("a.srt", SRT.replace("00:00:04", "00:00:02"), "from 3 s to 2 s"),
@@ -146,3 +147,14 @@ def test_damage_is_refused_or_gives_words_in_order(read, name, damage):
         words = read(name, damage(FILES[name].encode())).words
         assert all(word.start <= word.end for word in words)
         assert words == sorted(words, key=lambda word: word.start)
+
+
+def test_a_word_ends_at_a_chinese_stop(read):
+    words, tags, *_ = read("a.txt", "很高兴\u3002再见[wave]")
+    assert ([word.text for word in words], tags[0].at) == (["很高兴\u3002", "再见"], 1.5)
+
+
+def test_whisper_cpps_tokens_may_cut_a_character_in_two(read):
+    tokens = b'[{"text": "Chlo\xc3"}, {"text": "\xab"}]'
+    segment = b'"offsets": {"from": 1500, "to": 2000}, "text": "Chlo\xc3\xab", "tokens": ' + tokens
+    assert read("a.json", b'{"transcription": [{' + segment + b"}]}").words == [WORDS[1]]

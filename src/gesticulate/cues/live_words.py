@@ -91,7 +91,8 @@ class LiveWords:
         self._begin_reply()
 
     def _begin_reply(self) -> None:
-        self._held, self._previous, self._after_bracket = "", " ", False
+        self._held: str = ""
+        self._previous, self._after_bracket = " ", False
         self._word, self._word_ended = _Written(), False
         """The word that a tag would belong to: the latest, or else the first to come."""
 

@@ -74,6 +74,12 @@ def test_the_call_carries_the_dictionary_the_words_and_the_key(server, path):
     assert (question["model"], text) == ("small", TEXT)
 
 
+def test_a_reply_in_parts_is_read_without_its_reasoning(server):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hello [thumbs_up]?"}]}
+    said = [{"type": "text", "text": text} for text in ("Hello [wave]", TEXT.removeprefix("Hello"))]
+    assert ask(server, completion([thought, *said])) == [Tag("wave", WORDS[0].middle)]
+
+
 def test_openais_key_is_not_sent_to_others(server, monkeypatch):
     monkeypatch.delenv(chat.KEY)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)

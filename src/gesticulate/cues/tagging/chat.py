@@ -60,6 +60,8 @@ class Chat:
             choice = json.loads(body)["choices"][0]
             message, ending = choice["message"], choice.get("finish_reason")
             refusal, content = message.get("refusal"), message.get("content")
+            if isinstance(content, list):  # as Mistral's models answer, after their reasoning
+                content = "".join(part["text"] for part in content if part["type"] == "text")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise self._error("sent a reply that is no chat completion") from None
         if refusal or ending == "content_filter":

@@ -52,7 +52,8 @@ class Document:
         """From a GLB, or from JSON alone."""
         chunks = _chunks(data) if data.startswith(MAGIC) else {b"JSON": data}
         try:
-            content = json.loads(chunks[b"JSON"].rstrip(b"\0") if data[:4] == MAGIC else data)
+            text = chunks[b"JSON"].rstrip(b"\0") if data[:4] == MAGIC else data
+            content = json.loads(text, parse_float=_number)
         except ValueError as error:
             raise GesticulateError(f"it is cut off, or is not glTF ({error})") from error
         if not str(content["asset"]["version"]).startswith("2."):
@@ -96,6 +97,12 @@ class Document:
         parts: list[bytes | bytearray] = [_CHUNK.pack(len(text), b"JSON"), text]
         parts += [_CHUNK.pack(len(self.binary) + len(padding), b"BIN\0"), self.binary, padding]
         return b"".join([_HEADER.pack(MAGIC, 2, _HEADER.size + sum(map(len, parts))), *parts])
+
+
+def _number(text: str) -> float:
+    """glTF lets an index or a count be written as 1.0 or 1e2."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**32 else value
 
 
 def _chunks(data: bytes) -> dict[bytes, bytes]:

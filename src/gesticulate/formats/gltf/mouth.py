@@ -26,7 +26,7 @@ def openness(animation: Animation) -> Floats:
 def mouth_tracks(document: Document, opened: Floats) -> list[Track]:
     """A track for each mesh with a shape that opens the mouth. Its other shapes stay as set."""
     weights: dict[int, Floats] = {}
-    for index, target, weight in vrm.open_mouth(document) or _named_shapes(document):
+    for index, target, weight, binary in vrm.open_mouth(document) or _named_shapes(document):
         node = document.get("nodes", index)
         mesh = document.get("meshes", node["mesh"])
         count = len(mesh["primitives"][0].get("targets", ()))
@@ -35,11 +35,11 @@ def mouth_tracks(document: Document, opened: Floats) -> list[Track]:
         if index not in weights:
             weights[index] = np.zeros((len(opened), count), np.float32)
             weights[index][:] = node.get("weights") or mesh.get("weights") or 0
-        weights[index][:, target] = opened * weight
+        weights[index][:, target] = (opened > 0.5 if binary else opened) * weight
     return [Track(node, "weights", values) for node, values in weights.items()]
 
 
-def _named_shapes(document: Document) -> list[tuple[int, int, float]]:
+def _named_shapes(document: Document) -> list[vrm.Shape]:
     names = {}
     for index, node in enumerate(document.all("nodes")):
         if "mesh" in node:
@@ -51,7 +51,7 @@ def _named_shapes(document: Document) -> list[tuple[int, int, float]]:
             matches = [match for match in map(shape.search, its) if match]
             if matches:  # names that go on are the shape's variants and corrections
                 best = min(matches, key=lambda match: len(match.string) - match.end())
-                found.append((index, its.index(best.string), 1.0))
+                found.append(vrm.Shape(index, its.index(best.string)))
         if found:
             return found
     return []

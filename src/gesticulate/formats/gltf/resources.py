@@ -1,8 +1,9 @@
 """Bringing the buffers and images that a glTF file refers to into its document."""
 
+import re
 from base64 import b64decode
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 from gesticulate.errors import GesticulateError
 from gesticulate.files import check_readable, explained
@@ -40,7 +41,9 @@ class _Resources:
     def view(self, uri: str) -> Json:
         """Where the bytes at `uri` are in the document, which takes in each file once."""
         if uri.startswith("data:"):
-            return self._document.append(b64decode(uri.partition(",")[2]))
+            kind, _, text = uri.partition(",")
+            data = unquote_to_bytes(text)
+            return self._document.append(b64decode(data) if kind.endswith(";base64") else data)
         file = self._locate(uri)
         if file not in self._views:
             check_readable(file)
@@ -48,9 +51,9 @@ class _Resources:
         return self._views[file]
 
     def _locate(self, uri: str) -> Path:
-        name = unquote(uri).replace("\\", "/")
+        name = unquote(uri.strip(" ")).replace("\\", "/")
         # Absolute paths go unresolved: on Windows, resolving one can contact a server.
-        if ":" not in name and not name.startswith("/") and name.isprintable():
+        if not re.search(r"^/|[:\x00-\x1f]", name):
             file = (self._folder / name).resolve()
             if file.is_relative_to(self._folder):
                 return file

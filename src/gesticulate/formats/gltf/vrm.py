@@ -1,5 +1,7 @@
 """What VRM 0.x, VRM 1.0 and VRM Animation files say of their bones and their mouths."""
 
+from typing import NamedTuple
+
 from gesticulate.formats.gltf.document import Document
 
 ANIMATION = "VRMC_vrm_animation"
@@ -44,15 +46,23 @@ def humanoid(document: Document) -> dict[str, int]:
     return {name: node for name, node in nodes.items() if node >= 0}
 
 
-def open_mouth(document: Document) -> list[tuple[int, int, float]]:
-    """The node, morph target and weight of each shape in the expression `aa` (in 0.x, `a`)."""
+class Shape(NamedTuple):
+    node: int
+    target: int
+    weight: float = 1
+    binary: bool = False
+    """It is all on or all off."""
+
+
+def open_mouth(document: Document) -> list[Shape]:
+    """The morph targets of the expression `aa` (in 0.x, `a`)."""
     if extension := document.extension("VRMC_vrm"):
         expression = extension.get("expressions", {}).get("preset", {}).get("aa", {})
-        binds = expression.get("morphTargetBinds", ())
-        return [(bind["node"], bind["index"], bind["weight"]) for bind in binds]
+        binds, binary = expression.get("morphTargetBinds", ()), expression.get("isBinary", False)
+        return [Shape(bind["node"], bind["index"], bind["weight"], binary) for bind in binds]
     groups = document.extension("VRM").get("blendShapeMaster", {}).get("blendShapeGroups", ())
     return [
-        (index, bind["index"], bind["weight"] / 100)
+        Shape(index, bind["index"], bind["weight"] / 100, group.get("isBinary", False))
         for group in groups
         if group.get("presetName", "").lower() == "a"
         for bind in group.get("binds", ())
