@@ -3,12 +3,13 @@
 They import the library inside their functions, so that `--help` answers at once.
 """
 
+import io
 import signal
 import sys
 
 import typer
 
-from gesticulate.cli import convert, data, demo, generate, gestures, serve, train
+from gesticulate.cli import convert, data, demo, generate, gestures, personalize, serve, train
 from gesticulate.cli.display import complain
 from gesticulate.errors import GesticulateError
 
@@ -26,11 +27,14 @@ app.command()(serve.serve)
 app.add_typer(gestures.app, name="gestures")
 app.add_typer(data.app, name="data")
 app.command()(train.train)
+app.command()(personalize.personalize)
 
 
 def main() -> None:
     # Unwind when told to stop, as on Ctrl-C, so that no draft is left behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     if len(sys.argv) == 1:
         sys.argv.append("--help")
     try:
