@@ -9,6 +9,7 @@ import numpy as np
 from gesticulate.arrays import Floats
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
+from gesticulate.audio.wav import samples_to_int16
 from gesticulate.body.smplx import FPS
 from gesticulate.corpora.prepared import AUDIO, MOTION, WORDS, mapped
 from gesticulate.corpora.recording import Recording
@@ -40,7 +41,7 @@ class Conversion:
         if frames := self._converted(stamp):
             return frames
         try:
-            motion, samples, frames = self._trimmed()
+            motion, samples, frames = trimmed(self.recording)
         except GesticulateError as error:
             raise Unusable(error) from error
         with whole(self.folder) as draft:
@@ -49,8 +50,7 @@ class Conversion:
                 # With `model`, it reads back as SMPL-X just as it is.
                 np.savez(draft / MOTION, poses=motion.poses, trans=motion.trans, model="smplx2020")
             if samples is not None:
-                scale = 2**15 / max(1, np.abs(samples).max())
-                np.save(draft / AUDIO, np.rint(samples * scale).clip(max=2**15 - 1).astype("i2"))
+                np.save(draft / AUDIO, samples_to_int16(samples))
             (draft / _SOURCE).write_text(json.dumps({"files": stamp, "frames": frames}), "utf-8")
             if self.folder.exists():
                 self.folder.rename(draft.with_name("outdated"))
@@ -119,22 +119,24 @@ class Conversion:
             return 0
         return source["frames"] if source["files"] == stamp else 0
 
-    def _trimmed(self) -> tuple[Motion | None, Floats | None, int]:
-        recording, motion, samples, lengths = self.recording, None, None, []
-        if recording.motion:
-            motion = Motion.load(recording.motion)
-            lengths.append(len(motion))
-        if recording.audio:
-            samples = Audio.open(recording.audio).samples(RATE)
-            lengths.append(len(samples) * FPS // RATE)
-        gap, frames = (lengths[-1] - lengths[0]) / FPS, min(lengths)
-        if gap < -MAX_GAP_SECONDS or (gap > MAX_GAP_SECONDS and not recording.audio_runs_on):
-            raise GesticulateError(
-                f"its motion lasts {lengths[0] / FPS:.1f} s and its audio "
-                f"{lengths[1] / FPS:.1f} s, over {MAX_GAP_SECONDS} s apart"
-            )
-        if frames < MIN_FRAMES:
-            raise GesticulateError(f"it is shorter than {MIN_FRAMES} frames")
-        if motion is not None:
-            motion = Motion(motion.poses[:frames], motion.trans[:frames])
-        return motion, None if samples is None else samples[: -(-frames * RATE // FPS)], frames
+
+def trimmed(recording: Recording) -> tuple[Motion | None, Floats | None, int]:
+    """Its motion and its samples at one length, and that length in frames."""
+    motion, samples, lengths = None, None, []
+    if recording.motion:
+        motion = Motion.load(recording.motion)
+        lengths.append(len(motion))
+    if recording.audio:
+        samples = Audio.open(recording.audio).samples(RATE)
+        lengths.append(len(samples) * FPS // RATE)
+    gap, frames = (lengths[-1] - lengths[0]) / FPS, min(lengths)
+    if gap < -MAX_GAP_SECONDS or (gap > MAX_GAP_SECONDS and not recording.audio_runs_on):
+        raise GesticulateError(
+            f"its motion lasts {lengths[0] / FPS:.1f} s and its audio "
+            f"{lengths[1] / FPS:.1f} s, over {MAX_GAP_SECONDS} s apart"
+        )
+    if frames < MIN_FRAMES:
+        raise GesticulateError(f"it is shorter than {MIN_FRAMES} frames")
+    if motion is not None:
+        motion = Motion(motion.poses[:frames], motion.trans[:frames])
+    return motion, None if samples is None else samples[: -(-frames * RATE // FPS)], frames

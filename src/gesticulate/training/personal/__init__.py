@@ -1,0 +1,91 @@
+"""A model of one's own, from a minute of motion and audio. Needs the `train` extra."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gesticulate.audio.prosody import RATE
+from gesticulate.body.smplx import FPS
+from gesticulate.corpora.prepare import prepare
+from gesticulate.errors import GesticulateError, needs_extra
+from gesticulate.files import PathLike, check_vacant
+from gesticulate.presets import find_preset
+from gesticulate.progress import Progress, unwatched
+from gesticulate.runtime.folder import DEFAULT_MODEL, SHIPPED, ModelFolder
+from gesticulate.runtime.model import Model, load
+from gesticulate.settings import Preset
+from gesticulate.training import train
+from gesticulate.training.personal.report import Comparison, Report
+from gesticulate.training.personal.takes import Clip, Takes
+from gesticulate.training.pool import IDLE_STYLE
+
+TUNING = {"iterations": 400, "batch_size": 16, "optimiser": "muon", "learning_rate": 1.5e-3}
+FROM_SCRATCH = {"iterations": 1500, "batch_size": 16}
+_UNATTENDED = {"checkpoint_every": 50, "validate_every": 10**9}
+IDLE_SECONDS = 40
+
+
+def personalize(
+    folder: PathLike,
+    output: PathLike,
+    *,
+    init: PathLike | None = None,
+    from_scratch: bool = False,
+    iterations: int | None = None,
+    terms: str = "",
+    resume: bool = True,
+    set: Mapping[str, Any] = {},
+    progress: Progress = unwatched,
+) -> Report:
+    """Train a model on the takes in `folder`, and write it and a report to the new folder `output`.
+
+    init          the model to start from, if not the shipped one
+    from_scratch  start from no model, so that the weights owe nothing to other data
+    terms         what the takes allow, for the model to record beside the terms of `init`
+    resume        go on from where an interrupted run stopped; otherwise discard that run
+    set           changes to the settings, such as `{"training.seed": 1}`
+    """
+    if from_scratch and init is not None:
+        raise GesticulateError("choose one of init and from_scratch")
+    check_vacant(Path(output))
+    init = None if from_scratch else init or SHIPPED / DEFAULT_MODEL
+    start = None if init is None else load(init)
+    preset = _settings(start).changed(set).changed({"iterations": iterations})
+    shortest = math.ceil(preset.windows.frames * FPS / preset.channels.fps)
+    takes = Takes.read(Path(folder), shortest, progress)
+    comparison = Comparison(takes)
+    with needs_extra("train"):
+        import matplotlib  # noqa: F401  (the video needs it: better to miss it before training)
+
+        from gesticulate.training.personal.workspace import Start, Workspace
+
+    clips = takes.training + takes.idling
+    arrays = [a for clip in clips for a in (clip.motion.poses, clip.samples) if a is not None]
+    if init is not None:
+        arrays += [value for _, value in sorted(ModelFolder.read(init).parameters.items())]
+    named = [(clip.name, clip.style) for clip in clips], [voice.name for voice in takes.voices]
+    workspace = Workspace(Path(output), Start.of(repr((preset, terms, named)), arrays), resume)
+    if not workspace.model.exists():
+        if start and preset.augmentation.resting and not takes.idling:
+            clips.append(_idling(start))
+        shared: dict[str, Any] = {"set": preset.flat(), "progress": progress}
+        prepare(workspace.corpora(clips, takes.voices), workspace.data, **shared)
+        train(workspace.data, workspace.model, init=init, resume=True, terms=terms, **shared)
+    report = comparison.write(load(workspace.model), start, workspace.model, progress)
+    workspace.deliver()
+    return report
+
+
+def _settings(start: Model | None) -> Preset:
+    if start is None:
+        return find_preset(DEFAULT_MODEL).changed(FROM_SCRATCH | _UNATTENDED)
+    return start.preset.for_tuning().changed(TUNING | _UNATTENDED)
+
+
+def _idling(model: Model) -> Clip:
+    """How the model breathes and sways in silence, which takes of speech would make it forget."""
+    silence = np.zeros(IDLE_SECONDS * RATE, np.float32)
+    return Clip("generated idling", IDLE_STYLE, model.generate((silence, RATE)))
