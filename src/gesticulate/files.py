@@ -11,6 +11,8 @@ from gesticulate.errors import GesticulateError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+DEMO_SPEECH = Path(__file__).parent / "assets" / "demo" / "speech.ogg"
+
 
 @contextmanager
 def explained(action: str, path: Path) -> Iterator[None]:

@@ -5,9 +5,8 @@ from typer import Option
 
 from gesticulate.cli.display import progress_bar
 from gesticulate.cli.options import Seed
+from gesticulate.files import DEMO_SPEECH as SPEECH
 from gesticulate.files import explained
-
-SPEECH = Path(__file__).parents[1] / "assets" / "demo" / "speech.ogg"
 
 
 def demo(

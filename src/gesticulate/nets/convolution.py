@@ -79,4 +79,5 @@ class ConvolutionalBackbone(nn.Module):
 
 
 def normalised(tokens: Tensor) -> Tensor:
-    return F.layer_norm(tokens, tokens.shape[-1:])
+    # Without a weight, the exported graph would build one at every pass.
+    return F.layer_norm(tokens, tokens.shape[-1:], tokens.new_ones(tokens.shape[-1]))

@@ -13,7 +13,7 @@ def pooled(frames: Tensor, size: int) -> Tensor:
     """Tokens that merge their frames, keeping the variance of independent noise."""
     if size == 1:
         return frames
-    first, *others = stacked(frames, size).chunk(size, dim=2)
+    first, *others = (frames[:, start::size] for start in range(size))
     return sum(others, first) * size**-0.5
 
 

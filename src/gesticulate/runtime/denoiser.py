@@ -18,6 +18,7 @@ SMALL_NETWORK = 5_000_000
 """Parameters. Its operations are too short to share, so each thread takes whole windows instead."""
 THREAD_FRAMES = 96
 """The least work that is worth starting a thread for."""
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
 class Denoiser(Protocol):
@@ -38,7 +39,9 @@ class OnnxDenoiser:
         values = [ort.OrtValue.ortvalue_from_numpy(value) for value in folder.parameters.values()]
         options.add_external_initializers(list(folder.parameters), values)
         try:
-            self._session = ort.InferenceSession(folder.graph, options, ["CPUExecutionProvider"])
+            self._session = ort.InferenceSession(
+                folder.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+            )
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise GesticulateError(f"the model's {GRAPH} or {WEIGHTS} is damaged") from error
         manifest = folder.manifest

@@ -14,7 +14,7 @@ from gesticulate.runtime.folder import WEIGHTS, ModelFolder
 
 class TorchDenoiser:
     def __init__(self, network: Denoiser) -> None:
-        self._network = network.eval()
+        self.network = network.eval()
         self._device = next(network.parameters()).device
 
     @staticmethod
@@ -30,7 +30,7 @@ class TorchDenoiser:
     @torch.inference_mode()
     def __call__(self, noisy: Floats, time: Floats, conditions: Mapping[str, Floats]) -> Floats:
         given = {name: self._tensor(values) for name, values in conditions.items()}
-        return self._network(self._tensor(noisy), self._tensor(time), given).cpu().numpy()
+        return self.network(self._tensor(noisy), self._tensor(time), given).cpu().numpy()
 
     def _tensor(self, values: Floats) -> torch.Tensor:
         return torch.from_numpy(np.array(values, np.float32)).to(self._device)

@@ -2,26 +2,103 @@
 
 import logging
 import warnings
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import onnx
 import onnxscript  # noqa: F401  (torch's exporter needs it: better to miss it before training)
 import torch
 
-from gesticulate.files import whole
+from gesticulate.arrays import Floats
+from gesticulate.audio.prosody import RATE
+from gesticulate.audio.source import Audio
+from gesticulate.errors import GesticulateError
+from gesticulate.files import DEMO_SPEECH, PathLike, check_vacant, whole
 from gesticulate.nets.denoiser import Denoiser
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import WEIGHTS, Manifest, ModelFolder
+from gesticulate.runtime.model import Model
+from gesticulate.runtime.torch_denoiser import TorchDenoiser
 from gesticulate.settings import WINDOW_CONDITIONS
+from gesticulate.training.quantisation import quantised
+
+SMALLEST_QUANTISED = 1_000_000
+"""Parameters. A smaller network spends too little of its time on matrix products."""
+TOLERANCE = 0.1
+"""The most that integers may change a prediction, as a share of its spread."""
 
 
 def export(denoiser: Denoiser, model: Manifest, normalisation: Normalisation, output: Path) -> None:
-    denoiser = denoiser.cpu().eval()
-    parameters = {name: value.detach().numpy() for name, value in denoiser.named_parameters()}
-    graph = _stripped(_trace(denoiser, model, len(normalisation.mean)), parameters)
     with whole(output) as draft:
-        ModelFolder(model, parameters, normalisation, graph.SerializeToString()).write(draft)
+        _folder(denoiser.cpu().eval(), model, normalisation, integers=True).write(draft)
+
+
+def export_again(model: PathLike, output: PathLike, *, integers: bool = True) -> None:
+    """Copy a model, with the graph that this version makes; without `integers`, one in float32."""
+    check_vacant(Path(output))
+    old = ModelFolder.read(model)
+    denoiser = TorchDenoiser.load(old, "cpu").network
+    with whole(Path(output)) as draft:
+        _folder(denoiser, old.manifest, old.normalisation, integers).write(draft)
+
+
+def _folder(
+    denoiser: Denoiser, model: Manifest, normalisation: Normalisation, integers: bool
+) -> ModelFolder:
+    parameters = {name: value.detach().numpy() for name, value in denoiser.named_parameters()}
+
+    def folder_of(network: Denoiser) -> ModelFolder:
+        graph = _stripped(_trace(network, model, len(normalisation.mean)), parameters)
+        return ModelFolder(model, parameters, normalisation, graph.SerializeToString())
+
+    def perform(network: Denoiser) -> None:
+        _rehearse(Model(model, TorchDenoiser(network), normalisation, "cpu"))
+
+    size = sum(value.size for value in parameters.values())
+    if integers and size >= SMALLEST_QUANTISED and _can_rehearse(model):
+        folder = folder_of(quantised(denoiser, perform))
+        if rounding_error(folder, denoiser) <= TOLERANCE:
+            return folder
+    return folder_of(denoiser)
+
+
+def _can_rehearse(model: Manifest) -> bool:
+    """Whether the bundled voice is all that it needs, and like what it will hear."""
+    settings, heard = model.preset.conditions, model.widths.keys() & {"speech", "words", "sentence"}
+    return (
+        heard == {"speech"}
+        and (settings.sound, settings.audio_encoder) == ("speech", "prosody")
+        and model.preset.network.backbone == "convolution"
+    )
+
+
+def _rehearse(model: Model) -> None:
+    """Speech and silence, in every manner, from files and live."""
+    voice = np.pad(Audio.open(DEMO_SPEECH).samples(RATE)[: 8 * RATE], (0, 2 * RATE))
+    styles = model.styles[:8] or [None]
+    for seed, (style, energy) in enumerate(product(styles, (0, 2) if model.has_energy else (1, 1))):
+        model.generate(
+            (voice, RATE), seed=seed, style=style, energy=energy, rest_ends=seed % 4 == 1
+        )
+    with suppress(GesticulateError):  # not every model can stream
+        model.generate((voice[: 2 * RATE], RATE), lookahead=0.5)
+
+
+def rounding_error(folder: ModelFolder, denoiser: Denoiser) -> float:
+    """How far the folder's graph is from the torch network, at the worst step of a recording."""
+    exact, rounded, errors = TorchDenoiser(denoiser), OnnxDenoiser(folder), []
+
+    def both(noisy: Floats, time: Floats, conditions: Mapping[str, Floats]) -> Floats:
+        clean = exact(noisy, time, conditions)
+        errors.append(np.std(rounded(noisy, time, conditions) - clean) / (np.std(clean) + 1e-9))
+        return clean
+
+    Model(folder.manifest, both, folder.normalisation, "cpu").generate(DEMO_SPEECH, seed=100)
+    return float(np.max(errors))
 
 
 def _trace(denoiser: Denoiser, model: Manifest, channels: int) -> onnx.ModelProto:
