@@ -1,6 +1,6 @@
 """Array types and the few array operations that several stages share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +19,30 @@ def namespace(array: Array) -> Any:
     from array_api_compat import array_namespace
 
     return array_namespace(array)
+
+
+def unstacked(array: Array, axis: int = -1) -> list[Array]:
+    """As `unstack` along a negative axis. numpy's own takes longer than a stream's arithmetic."""
+    if not isinstance(array, np.ndarray):
+        return list(namespace(array).unstack(array, axis=axis))
+    after = (slice(None),) * (-1 - axis)
+    return [array[..., index, *after] for index in range(array.shape[axis])]
+
+
+def stacked(parts: Sequence[Array]) -> Array:
+    """As `stack` along a new last axis, and quicker in the same way."""
+    if not isinstance(first := parts[0], np.ndarray):
+        return namespace(first).stack(parts, axis=-1)
+    whole = np.empty((*first.shape, len(parts)), np.result_type(*parts))
+    for index, part in enumerate(parts):
+        whole[..., index] = part
+    return whole
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """As `np.cross`, and quicker in the same way."""
+    (a, b, c), (d, e, f) = unstacked(first), unstacked(second)
+    return stacked([b * f - c * e, c * d - a * f, a * e - b * d])
 
 
 def spans(length: int, size: int) -> Iterator[slice]:

@@ -16,3 +16,10 @@ def test_joining_undoes_splitting(frames, size, share):
 def test_windows_that_disagree_are_cross_faded():
     joined = Tiling(6, 3, 2).join([np.zeros((6, 1)), np.full((6, 1), 4)], np.empty((9, 1)))
     assert joined[:, 0].tolist() == [0, 0, 0, 1, 2, 3, 4, 4, 4]
+
+
+@given(st.integers(1, 900))
+def test_fitted_windows_still_cover_and_waste_less(frames):
+    tiling = Tiling.covering(frames, 128, 24).fitted(frames, 8)
+    assert tiling.size in range(48, 129, 8)
+    assert frames <= tiling.frames < max(frames, 48) + 8 * tiling.count

@@ -15,8 +15,10 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import explained
 
 _OPTIONS = {"protocol_whitelist": "file"}  # a playlist must not reach the network
-_WAV_OPTIONS = _OPTIONS | {"max_probe_packets": "2"}
+_WAV_OPTIONS = _OPTIONS | {"max_probe_packets": "1"}
 """FFmpeg searches a WAV's samples for other codecs, for ten times as long as it decodes a line."""
+_LONG_WAV_OPTIONS, _LONG_WAV_BYTES = _WAV_OPTIONS | {"max_size": "32768"}, 500_000
+"""Larger packets make that search longer, and Python's loop over them shorter."""
 _PADDING_SECONDS = 0.2
 _LONGEST_OGG_PAGE = 65_307
 _MOST_CHUNKS = 1000
@@ -72,8 +74,10 @@ def decode(path: Path) -> Iterator[av.AudioFrame]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
-    options = _WAV_OPTIONS if path.suffix.lower() == ".wav" else _OPTIONS
     with explained("read", path):
+        options = _OPTIONS
+        if path.suffix.lower() == ".wav":
+            options = _LONG_WAV_OPTIONS if path.stat().st_size > _LONG_WAV_BYTES else _WAV_OPTIONS
         try:
             with av.open(str(path.absolute()), container_options=options) as container:
                 if not container.streams.audio:

@@ -1,6 +1,6 @@
 """Movement of any skeleton."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,11 @@ from gesticulate.body.skeleton import Skeleton
 
 BLOCK = 1024
 """Frames to work on at a time, so that temporary arrays stay small however long the clip is."""
+
+
+def joint_spans(joints: int, frames: int) -> Iterator[slice]:
+    """For work along the whole clip: a short one's joints all at once, a long one's singly."""
+    return spans(joints, max(1, 16 * BLOCK // max(frames, 1)))
 
 
 @dataclass(frozen=True, eq=False)

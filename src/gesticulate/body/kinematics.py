@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gesticulate.arrays import Array, Floats, clamped, namespace
+from gesticulate.arrays import Array, Floats, clamped, cross, namespace, unstacked
 from gesticulate.body.rotations import TINY, directions_to_matrix, rotvec_to_matrix
 from gesticulate.body.skeleton import Skeleton
 
@@ -14,7 +14,7 @@ def forward_kinematics(skeleton: Skeleton, local: Array, root: Array) -> tuple[A
     """
     xp = namespace(local)
     offsets = xp.asarray(skeleton.offsets, dtype=local.dtype, device=local.device)
-    turns = xp.unstack(local, axis=-3)
+    turns = unstacked(local, -3)
     rotations, positions = [turns[0]], [root]
     for joint, parent in enumerate(skeleton.parents[1:], start=1):
         positions.append(positions[parent] + rotations[parent] @ offsets[joint])
@@ -34,13 +34,13 @@ def two_bone_ik(limb: Floats, hinge: Floats, target: Floats) -> tuple[Floats, Fl
 
 def bend_needed(limb: Floats, hinge: Floats, target: Floats) -> Floats:
     """The further flexion that makes the limb as long as the way to `target`."""
-    base, middle, end = np.unstack(limb, axis=-2)
+    base, middle, end = unstacked(limb, -2)
     upper, lower, reach = middle - base, end - middle, target - base
 
     # Bending by an angle makes upper . lower = axial + cosine * cos(angle) - sine * sin(angle).
     axial = np.vecdot(upper, hinge) * np.vecdot(lower, hinge)
     cosine = np.vecdot(upper, lower) - axial
-    sine = np.vecdot(np.cross(upper, lower), hinge)
+    sine = np.vecdot(cross(upper, lower), hinge)
     wanted = (np.vecdot(reach, reach) - np.vecdot(upper, upper) - np.vecdot(lower, lower)) / 2
     flexion = np.arccos(clamped((wanted - axial) / (np.hypot(sine, cosine) + TINY), -1, 1))
     return flexion - np.arctan2(sine, cosine)
@@ -50,7 +50,7 @@ def bend_and_aim(
     limb: Floats, hinge: Floats, angle: Floats, target: Floats
 ) -> tuple[Floats, Floats]:
     """The turns that flex the limb by `angle` and then point it at `target`."""
-    base, middle, end = np.unstack(limb, axis=-2)
+    base, middle, end = unstacked(limb, -2)
     bend = rotvec_to_matrix(hinge * angle[..., None])
     bent = middle - base + (bend @ (end - middle)[..., None])[..., 0]
     swing = directions_to_matrix(bent, target - base)

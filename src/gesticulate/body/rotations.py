@@ -6,7 +6,7 @@ quaternion  (..., 4)     unit length, x y z w, as in glTF
 sixd        (..., 6)     the matrix's first two rows (Zhou et al. 2019), as in BEAT2's tools
 """
 
-from gesticulate.arrays import Array, namespace
+from gesticulate.arrays import Array, namespace, stacked, unstacked
 
 TINY = 1e-12
 _WELL_CONDITIONED = 0.1  # 4 w^2 at a turn of 162 degrees, which few joints ever reach
@@ -14,19 +14,19 @@ _WELL_CONDITIONED = 0.1  # 4 w^2 at a turn of 162 degrees, which few joints ever
 
 def rotvec_to_quaternion(rotvec: Array) -> Array:
     xp = namespace(rotvec)
-    x, y, z = _components(rotvec)
+    x, y, z = unstacked(rotvec)
     angle = xp.sqrt(x * x + y * y + z * z + TINY)
     scale = xp.sin(angle / 2) / angle
-    return xp.stack([x * scale, y * scale, z * scale, xp.cos(angle / 2)], axis=-1)
+    return stacked([x * scale, y * scale, z * scale, xp.cos(angle / 2)])
 
 
 def quaternion_to_rotvec(quaternion: Array) -> Array:
     """The shorter way round: angles are at most pi."""
-    return _rotvec(*_components(quaternion))
+    return _rotvec(*unstacked(quaternion))
 
 
 def quaternion_to_matrix(quaternion: Array) -> Array:
-    x, y, z, w = _components(quaternion)
+    x, y, z, w = unstacked(quaternion)
     return _matrix(
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
         [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
@@ -35,7 +35,7 @@ def quaternion_to_matrix(quaternion: Array) -> Array:
 
 
 def matrix_to_quaternion(matrix: Array) -> Array:
-    return namespace(matrix).stack(_unit(_scaled_quaternion(*_rows(matrix))), axis=-1)
+    return stacked(_unit(_scaled_quaternion(*_rows(matrix))))
 
 
 def rotvec_to_matrix(rotvec: Array) -> Array:
@@ -62,28 +62,24 @@ def sixd_to_rotvec(sixd: Array) -> Array:
 def directions_to_matrix(source: Array, target: Array) -> Array:
     """The smallest rotation that turns the vector `source` towards `target`, both (..., 3)."""
     xp = namespace(source)
-    a, b, c = _unit(_components(source))
-    d, e, f = _unit(_components(target))
+    a, b, c = _unit(unstacked(source))
+    d, e, f = _unit(unstacked(target))
     halfway = [b * f - c * e, c * d - a * f, a * e - b * d, 1 + a * d + b * e + c * f]
     opposite = halfway[3] < 1e-6
     if xp.any(opposite):  # the axis is then open: take any that is at right angles to them
         upright, zero = xp.abs(b) > 0.7, 0 * a
         half_turn = _where(upright, [-b, a, zero, zero], [c, zero, -a, zero])
         halfway = _where(opposite, half_turn, halfway)
-    return quaternion_to_matrix(xp.stack(_unit(halfway), axis=-1))
+    return quaternion_to_matrix(stacked(_unit(halfway)))
 
 
 # Working on one array a component is several times faster than reducing over a short last axis.
-def _components(vectors: Array) -> list[Array]:
-    return list(namespace(vectors).unstack(vectors, axis=-1))
-
-
 def _rows(matrix: Array) -> list[list[Array]]:
-    return [_components(matrix[..., row, :]) for row in range(3)]
+    return [unstacked(matrix[..., row, :]) for row in range(3)]
 
 
 def _orthonormal_rows(sixd: Array) -> list[list[Array]]:
-    *first, d, e, f = _components(sixd)
+    *first, d, e, f = unstacked(sixd)
     a, b, c = _unit(first)
     along = a * d + b * e + c * f
     d, e, f = _unit([d - along * a, e - along * b, f - along * c])
@@ -114,7 +110,7 @@ def _rotvec(x: Array, y: Array, z: Array, w: Array) -> Array:
     xp = namespace(x)
     sine = xp.sqrt(x * x + y * y + z * z + TINY**2)
     scale = xp.copysign(2 * xp.atan2(sine, xp.abs(w)) / sine, w)
-    return xp.stack([x * scale, y * scale, z * scale], axis=-1)
+    return stacked([x * scale, y * scale, z * scale])
 
 
 def _where(condition: Array, chosen: list[Array], otherwise: list[Array]) -> list[Array]:
@@ -129,6 +125,5 @@ def _unit(components: list[Array]) -> list[Array]:
 
 
 def _matrix(*rows: list[Array]) -> Array:
-    xp = namespace(rows[0][0])
-    flat = xp.stack([entry for row in rows for entry in row], axis=-1)
-    return xp.reshape(flat, (*flat.shape[:-1], 3, 3))
+    flat = stacked([entry for row in rows for entry in row])
+    return namespace(flat).reshape(flat, (*flat.shape[:-1], 3, 3))

@@ -6,7 +6,7 @@ their predictions are cross-faded there, and each next sees what its neighbour m
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,6 +26,11 @@ class Tiling:
     def covering(frames: int, size: int, overlap: int) -> "Tiling":
         return Tiling(size, overlap, max(1, math.ceil((frames - overlap) / (size - overlap))))
 
+    def fitted(self, frames: int, multiple: int) -> "Tiling":
+        """As many windows, no longer than they need be to cover `frames`."""
+        needed = max((frames - self.overlap) / self.count + self.overlap, 2 * self.overlap)
+        return replace(self, size=min(self.size, multiple * math.ceil(needed / multiple)))
+
     @property
     def stride(self) -> int:
         return self.size - self.overlap
@@ -36,6 +41,8 @@ class Tiling:
 
     def split(self, sequence: Floats) -> Floats:
         """A view of (frames, ...) as (count, size, ...)."""
+        if self.count == 1:
+            return sequence[None, : self.size]
         windows = sliding_window_view(sequence, self.size, axis=0)[:: self.stride]
         return np.moveaxis(windows, -1, 1)
 

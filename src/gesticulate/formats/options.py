@@ -1,8 +1,9 @@
 """What a writer may need besides the animation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FINGERS, FPS, SMPLX
@@ -12,6 +13,7 @@ from gesticulate.formats.joint_map import JointMapLike, read_joint_map
 from gesticulate.progress import Progress, unwatched
 
 MAX_FPS = 240
+_Made = TypeVar("_Made")
 
 _LEG = ("hip", "knee", "ankle", "foot")
 PARTS = {
@@ -38,6 +40,8 @@ class WriteOptions:
     joint_map: Mapping[str, str] = field(default_factory=dict)
     """SMPL-X's names to the avatar's, for joints that the user has chosen."""
     fps: float = FPS
+    kept: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What `once` has made. Copies share it, so they must have the same avatar and joint map."""
 
     def __post_init__(self) -> None:
         if unknown := sorted(self.exclude - PARTS.keys()):
@@ -67,6 +71,12 @@ class WriteOptions:
             read_joint_map(map),
             FPS if fps is None else fps,
         )
+
+    def once(self, make: Callable[["WriteOptions"], _Made]) -> _Made:
+        """Read the avatar for the first clip that is written with these options, and no later."""
+        if make not in self.kept:
+            self.kept[make] = make(self)
+        return self.kept[make]
 
     @property
     def unkeyed(self) -> set[str]:

@@ -42,7 +42,7 @@ def read(path: Path) -> Take:
 
 def write(path: Path, animation: Animation, options: WriteOptions) -> None:
     avatar = bare_humanoid()
-    document = avatar.document
+    document = avatar.document.copy()
     # The mouth is an expression: few VRMs have a jaw bone, and on those it would open twice.
     tracks = avatar.body_tracks(animation, options.unkeyed | {"jaw"})
     if "jaw" not in options.unkeyed:
@@ -54,6 +54,7 @@ def write(path: Path, animation: Animation, options: WriteOptions) -> None:
     path.write_bytes(document.to_glb())
 
 
+@cache
 def bare_humanoid() -> Avatar:
     """The bones of `t_pose`, with no rest rotations, declared as VRM's."""
     rig = find_rig(t_pose(), {name: name for name in vrm.BONES})

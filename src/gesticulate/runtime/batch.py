@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -75,8 +75,7 @@ def generate(
         raise GesticulateError("cues can be saved for only one recording and take at a time")
     _check_distinct(lines, save_cues, [options.get(k) for k in ("avatar", "map", "continue_from")])
 
-    saving = {name: options.pop(name) for name in _SAVING if name in options}
-    writing = WriteOptions.parse(**saving)
+    writing = WriteOptions.parse(**{name: options.pop(name) for name in _SAVING if name in options})
     if format:
         formats.check_suffix(lines[0].output)
         _make_folder(Path(output))
@@ -84,7 +83,7 @@ def generate(
     if save_cues:
         check_writable(Path(save_cues))
     loaded = model if isinstance(model, Model) else load(model, device=device)
-    maker = _Maker(loaded, _opened(options), saving, insists=bool(words and not words.is_dir()))
+    maker = _Maker(loaded, _opened(options), writing, insists=bool(words and not words.is_dir()))
 
     waiting, outcomes = [line for line in lines if not (skip_done and line.is_done)], []
     with closing(maker.make_all(waiting, progress)) as made:
@@ -159,7 +158,7 @@ class _Stopped(Exception):
 class _Maker:
     model: Model
     making: dict[str, Any]
-    saving: dict[str, Any]
+    writing: WriteOptions
     insists: bool
     """The user named the transcript, so it is checked even where it changes nothing."""
     _listening: threading.Lock = field(default_factory=threading.Lock)
@@ -211,7 +210,8 @@ class _Maker:
                     line.speech, seed=line.seed, transcript=words, **self.making, progress=progress
                 )
             _make_folder(line.output.parent)
-            motion.save(line.output, **self.saving, progress=progress)
+            writing = replace(self.writing, audio=motion.audio, progress=progress)
+            formats.write(line.output, motion.animation, writing)
         except GesticulateError as error:
             return Outcome(line, error=error)
         return Outcome(line, motion.cues)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -94,7 +95,8 @@ class Model:
         set            any other setting that does not need training, by name
         """
         check_seed(seed)
-        model = self._adjusted(set, {"steps": steps, "sampler": sampler, "guidance": guidance})
+        named = {"steps": steps, "sampler": sampler, "guidance": guidance}
+        model = self._adjusted(set, {k: value for k, value in named.items() if value is not None})
         features = manner(self._manifest, style, energy)
         if rest_ends + (continue_from is not None) + (lookahead is not None) > 1:
             raise GesticulateError("choose one of rest_ends, continue_from and lookahead")
@@ -175,7 +177,7 @@ class Model:
         conditions = manner(self._manifest) | given
         return Synthesis(*self._spaces).run(self._sampling(seed), conditions, frames, None)
 
-    @property
+    @cached_property
     def _spaces(self) -> tuple[Representation, Normalisation]:
         return Representation(self.preset.channels), self._normalisation
 
@@ -186,7 +188,7 @@ class Model:
         """The same weights under other settings."""
         preset = self.preset
         for change in changes:
-            preset = preset.changed(change)
+            preset = preset.changed(change) if change else preset
         if preset == self.preset:
             return self
         own = self.preset.flat()

@@ -39,6 +39,9 @@ class Sampling:
         windows, lead = self.preset.windows, len(past)
         after = STITCH_FRAMES if self.ending else 0
         tiling = Tiling.covering(lead + frames + after, windows.frames, windows.overlap)
+        if self.preset.augmentation.live and not windows.chained:  # it has learnt short windows too
+            multiple = self.preset.network.frame_multiple
+            tiling = tiling.fitted(lead + frames + STITCH_FRAMES, multiple)
         conditions = self._conditions(features, tiling, lead)
         if not windows.chained:
             clean = self._together(conditions, tiling, past, range(-lead, frames), self.progress)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gesticulate.arrays import Floats, smoothstep
+from gesticulate.arrays import Floats, cross, smoothstep, unstacked
 from gesticulate.body.kinematics import two_bone_ik
 from gesticulate.body.retargeting.alignment import HINGES
 from gesticulate.body.retargeting.anatomy import ARM, LEG
 from gesticulate.body.retargeting.figure import INDEX, Figure
 from gesticulate.body.retargeting.names import SIDES
-from gesticulate.body.retargeting.stance import pair, unit
+from gesticulate.body.retargeting.stance import length, pair, unit
 
 _AIRBORNE = 0.05, 0.25
 """Heights between which a foot stops being held to its place."""
@@ -51,11 +51,11 @@ class Posed:
     def reach(self, limb: tuple[str, ...], goals: Floats) -> None:
         """Turn both arms or both legs so that their ends come to `goals`, (frames, 2, 3)."""
         points = np.stack([self.both(part) for part in limb], axis=-2)
-        upper, lower = np.unstack(unit(np.diff(points, axis=-2)), axis=-2)
+        upper, lower = unstacked(unit(np.diff(points, axis=-2)), -2)
         axes = np.array([HINGES[f"{side}_{limb[0]}"] for side in SIDES], np.float32)
         # A bent limb keeps its plane. A straight one has none, and bends as anatomy says.
-        hinge = unit(np.cross(upper, lower) + 0.3 * _apply(self.both_turns(limb[0]), axes))
-        moved = np.linalg.norm(goals - points[:, :, 2], axis=-1)[..., None, None] > 1e-5
+        hinge = unit(cross(upper, lower) + 0.3 * _apply(self.both_turns(limb[0]), axes))
+        moved = length(goals - points[:, :, 2])[..., None, None] > 1e-5
         for part, turn in zip(limb, two_bone_ik(points, hinge, goals), strict=False):
             now = self.both_turns(part)
             self.turns[:, [INDEX[f"{side}_{part}"] for side in SIDES]] = np.where(
@@ -83,7 +83,7 @@ def plant_feet(source: Posed, target: Posed) -> None:
 
     # The hips rise or sink so that neither leg has to be straighter than the source's.
     legs = hips - goals
-    slack = np.linalg.norm(hips - ankles, axis=-1) - np.linalg.norm(legs, axis=-1)
+    slack = length(hips - ankles) - length(legs)
     slack *= unit(legs)[..., 1]
     rise = (slack + (1 - held) * _AIRBORNE[0]).min(axis=1) * held.max(axis=1)
     goals[..., 1] += (1 - held) * rise[:, None]
@@ -102,7 +102,7 @@ def clear_hands(source: Posed, target: Posed) -> None:
     """Keep the target's hands no deeper in its trunk, or in each other, than the source's are."""
     given, palms = source.palms(), target.palms()
     apart = given[:, 0] - given[:, 1]
-    gap = np.linalg.norm(apart, axis=-1)
+    gap = length(apart)
     lack = np.minimum(gap, _HANDS_APART) - np.vecdot(palms[:, 0] - palms[:, 1], unit(apart))
     # Hands in one place have no direction to be parted in.
     lack = np.clip(lack, 0, _MOST_PARTING) * smoothstep(gap, 0, 0.03)
@@ -111,7 +111,7 @@ def clear_hands(source: Posed, target: Posed) -> None:
 
     theirs, _, _ = _around_trunk(source, given)
     ours, height, across = _around_trunk(target, palms + moves)
-    outward, clearance = unit(theirs), np.minimum(np.linalg.norm(theirs, axis=-1), 1)
+    outward, clearance = unit(theirs), np.minimum(length(theirs), 1)
     along = np.vecdot(ours, outward)
     depth = np.maximum(clearance**2 - np.vecdot(ours, ours), 0)
     push = np.sqrt(along**2 + depth) - np.abs(along)
@@ -128,14 +128,14 @@ def _around_trunk(body: Posed, palms: Floats) -> tuple[Floats, Floats, Floats]:
     hips to 1 at the shoulders; and the cross-section's two half-axes in the world.
     """
     seat, top = body.both("hip").mean(axis=1), body.both("shoulder").mean(axis=1)
-    up, length = unit(top - seat), np.linalg.norm(top - seat, axis=-1, keepdims=True)
+    up, tall = unit(top - seat), length(top - seat)[:, None]
     left = body.turns[:, INDEX["pelvis"], :, 0] + body.turns[:, INDEX["spine3"], :, 0]
-    front = unit(np.cross(left, up))
+    front = unit(cross(left, up))
     width = max(body.half_width("shoulder"), 1.5 * body.half_width("hip"), 0.14) + 0.03
     radii = np.array([[width], [0.8 * width]], np.float32)
-    axes = np.stack([np.cross(up, front), front], axis=1)
+    axes = np.stack([cross(up, front), front], axis=1)
     palms = palms - seat[:, None]
-    height = np.vecdot(palms, up[:, None]) / np.maximum(length, 1e-6)
+    height = np.vecdot(palms, up[:, None]) / np.maximum(tall, 1e-6)
     return palms @ (axes / radii).mT, height, axes * radii
 
 

@@ -4,6 +4,7 @@ Two figures differ only in their proportions and in which joints they have, so a
 same way on both when it has the same world rotation.
 """
 
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -79,7 +80,7 @@ class Figure:
     def at_rest(self, name: str) -> Floats:
         return self.skeleton.rest[self.joints[name]]
 
-    @property
+    @cached_property
     def is_smplx(self) -> bool:
         """Whether it has every joint of SMPL-X's but the eyes, each in the same place."""
         names = [name for name in SMPLX.names if "eye" not in name]

@@ -14,7 +14,7 @@ from gesticulate.body.retargeting.alignment import align
 from gesticulate.body.retargeting.anatomy import find_joints
 from gesticulate.body.retargeting.figure import INDEX, Figure
 from gesticulate.body.retargeting.names import SIDES
-from gesticulate.body.rotations import rotvec_to_matrix
+from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
 from gesticulate.body.skeleton import Skeleton
 from gesticulate.body.smplx import SMPLX
 from gesticulate.errors import GesticulateError
@@ -51,6 +51,12 @@ class Rig:
     @cached_property
     def figure(self) -> Figure:
         return Figure(self.skeleton, self.joints, self.frames, self.scale, self.ankle_height)
+
+    @cached_property
+    def still(self) -> Floats:
+        """Rotation vectors with which joints that nothing moves stay put beside their parents."""
+        parents = self.frames[list(self.skeleton.parents)]
+        return matrix_to_rotvec(parents @ self.frames.mT).astype(np.float32)
 
     def keyed(self, unkeyed: Collection[str] = ()) -> list[int]:
         """The joints that need a rotation track, given the SMPL-X joints to leave alone.

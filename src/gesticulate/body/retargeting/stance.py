@@ -20,8 +20,12 @@ _SIGNED = [
 QUARTER_TURNS = np.array([turn for turn in _SIGNED if np.linalg.det(turn) > 0])
 
 
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(np.vecdot(vectors, vectors))
+
+
 def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
 
 
 def frame(first: Floats, second: Floats) -> Floats:

@@ -21,9 +21,7 @@ def retarget(animation: Animation, source: Rig, target: Rig) -> Animation:
         return animation
     figure = target.figure
     same_build = source.figure.is_smplx and figure.is_smplx
-    # Joints that nothing moves keep their place beside their parents.
-    still = matrix_to_rotvec(target.frames[list(target.skeleton.parents)] @ target.frames.mT)
-    rotations = np.tile(still.astype(np.float32), (len(animation), 1, 1))
+    rotations = np.tile(target.still, (len(animation), 1, 1))
     roots = np.empty((len(animation), 3), np.float32)
     for span in spans(len(animation), BLOCK):
         local, root = source.normalised(animation, span)

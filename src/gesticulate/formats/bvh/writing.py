@@ -1,5 +1,6 @@
 """BVH out: on SMPL-X in metres, or on the hierarchy of an avatar."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from gesticulate import formats
 from gesticulate.arrays import Floats, spans
-from gesticulate.body.animation import BLOCK, Animation
+from gesticulate.body.animation import Animation, joint_spans
 from gesticulate.body.euler import continuous, matrix_to_euler
 from gesticulate.body.retargeting import SMPLX_RIG, Rig, retarget
 from gesticulate.body.rotations import rotvec_to_matrix
@@ -17,17 +18,19 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import check_readable
 from gesticulate.formats.bvh import hierarchy
 from gesticulate.formats.bvh.hierarchy import POSITIONS, Node
+from gesticulate.formats.bvh.numbers import table_to_text
 from gesticulate.formats.bvh.reading import load
 from gesticulate.formats.options import EYES, WriteOptions
 
 _ROTATIONS = ["Zrotation", "Xrotation", "Yrotation"]
+_CACHED_FRAMES = 128
 
 
 def write(path: Path, animation: Animation, options: WriteOptions) -> None:
-    rig, (nodes, joints, places) = _layout(options)
+    rig, (nodes, joints, places) = options.once(_layout)
     animation = retarget(animation, SMPLX_RIG, rig)
     values = _angles(animation, nodes, joints, still={rig.joints.get(eye) for eye in EYES})
-    line = ["%.4f"] * values.shape[1]
+    decimals = np.full(values.shape[1], 4)
     # The hips move by their own position channels, or else by the nearest above them.
     carrier = joints.index(0)
     while not nodes[carrier].translates:
@@ -36,16 +39,15 @@ def write(path: Path, animation: Animation, options: WriteOptions) -> None:
         place = places[node] + (animation.root - rig.skeleton.rest[0] if node == carrier else 0)
         for channel, column in columns.items():
             if channel in POSITIONS:
-                values[:, column], line[column] = place[..., POSITIONS.index(channel)], "%.6f"
+                values[:, column], decimals[column] = place[..., POSITIONS.index(channel)], 6
             elif channel.endswith("scale"):
                 values[:, column] = 1
 
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(hierarchy.text(nodes))
+        file.write(options.once(_hierarchy))
         file.write(f"MOTION\nFrames: {len(values)}\nFrame Time: {1 / animation.fps:.9f}\n")
-        for span in spans(len(values), BLOCK):
-            block = values[span]
-            file.write((" ".join(line) + "\n") * len(block) % tuple(block.ravel().tolist()))
+        for span in spans(len(values), _CACHED_FRAMES):
+            file.write(table_to_text(values[span], decimals))
             options.progress("Writing", span.stop / len(values))
 
 
@@ -73,6 +75,11 @@ def _layout(options: WriteOptions) -> tuple[Rig, Layout]:
         places[node] -= omitted
     joints = {node: joint for joint, node in enumerate(rig.origin)}
     return replace(rig, floor=0), (nodes, [joints.get(n) for n in range(len(nodes))], places)
+
+
+def _hierarchy(options: WriteOptions) -> str:
+    _, (nodes, _, _) = options.once(_layout)
+    return hierarchy.text(nodes)
 
 
 def _new_layout(skeleton: Skeleton) -> Layout:
@@ -112,12 +119,16 @@ def _angles(
 ) -> Floats:
     """A table of every channel in every frame, with the rotations filled in, in degrees."""
     values = np.zeros((len(animation), sum(len(node.channels) for node in nodes)), np.float32)
+    by_order = defaultdict(list)
     for node, joint, columns in zip(nodes, joints, hierarchy.columns(nodes), strict=True):
         if joint is not None and joint not in still and node.order:
-            # A joint with fewer than three axes takes the part of its turn that is about those.
-            order = node.order + "".join(axis for axis in "XYZ" if axis not in node.order)
-            matrices = rotvec_to_matrix(animation.rotations[:, joint])
+            by_order[node.order].append([joint, *(columns[f"{a}rotation"] for a in node.order)])
+    for own, rows in by_order.items():
+        # A joint with fewer than three axes takes the part of its turn that is about those.
+        order = own + "".join(axis for axis in "XYZ" if axis not in own)
+        for span in joint_spans(len(rows), len(animation)):
+            table = np.array(rows[span])
+            matrices = rotvec_to_matrix(animation.rotations[:, table[:, 0]])
             angles = np.degrees(continuous(matrix_to_euler(matrices, order)))
-            picks = [columns[f"{axis}rotation"] for axis in node.order]
-            values[:, picks] = angles[:, : len(picks)]
+            values[:, table[:, 1:]] = angles[..., : len(own)]
     return values

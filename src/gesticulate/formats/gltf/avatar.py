@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 from gesticulate import formats
-from gesticulate.body.animation import Animation
+from gesticulate.body.animation import Animation, joint_spans
 from gesticulate.body.interpolation import unflipped
 from gesticulate.body.retargeting import SMPLX_RIG, Rig, retarget
 from gesticulate.body.rotations import matrix_to_quaternion
@@ -30,23 +31,23 @@ class Avatar:
     def body_tracks(self, animation: Animation, unkeyed: Collection[str]) -> list[Track]:
         """`animation`, which is on SMPL-X, as rotations of the nodes and a path for the hips."""
         moved = retarget(animation, SMPLX_RIG, self.rig)
-        tracks = []
-        for joint in self.rig.keyed(unkeyed):
-            node = self.nodes[joint]
-            quaternions = self.tree.node_rotations(node, moved.rotations[:, joint])
-            tracks.append(Track(node, "rotation", unflipped(quaternions).astype("f4")))
-            if joint == 0:
-                shifts = moved.root - self.rig.skeleton.rest[0]
-                tracks.append(Track(node, "translation", self.tree.node_translations(node, shifts)))
+        joints, tracks = self.rig.keyed(unkeyed), []
+        for span in joint_spans(len(joints), len(moved)):
+            nodes = [self.nodes[joint] for joint in joints[span]]
+            turns = unflipped(self.tree.node_rotations(nodes, moved.rotations[:, joints[span]]))
+            tracks += map(Track, nodes, repeat("rotation"), turns.swapaxes(0, 1).astype("f4", "C"))
+        if 0 in joints:
+            hips, shifts = self.nodes[0], moved.root - self.rig.skeleton.rest[0]
+            tracks.insert(1, Track(hips, "translation", self.tree.node_translations(hips, shifts)))
         return tracks
 
 
 def perform(animation: Animation, options: WriteOptions) -> tuple[Document, list[Track]]:
     """The avatar that `options` asks for, and the tracks of its body and its mouth."""
-    avatar = _avatar(options)
+    avatar = options.once(_avatar)
     with reporting(options.avatar or Path()):
-        document = avatar.document
-        document = building.without_meshes(document) if options.animation_only else document
+        shared = avatar.document
+        document = building.without_meshes(shared) if options.animation_only else shared.copy()
         mouth = [] if "jaw" in options.unkeyed else mouth_tracks(document, openness(animation))
     # A shape that opens the mouth has the jaw's swing in it already.
     unkeyed = options.unkeyed | ({"jaw"} if mouth else set())

@@ -35,7 +35,9 @@ def mannequin_document() -> Document:
     document.get("skins", 0)["inverseBindMatrices"] = add_accessor(document, unbind)
 
     # A material for each colour, since not every engine shows the colours of vertices.
-    colors, shades = np.unique(mesh.colors[mesh.faces[:, 0]], axis=0, return_inverse=True)
+    # Rows are slow to sort, so each colour is told by one number.
+    faces = mesh.colors[mesh.faces[:, 0]]
+    _, firsts, shades = np.unique(faces @ (1e6, 1e3, 1), return_index=True, return_inverse=True)
     attributes = {
         "POSITION": add_accessor(document, mesh.vertices, VERTICES, bounds=True),
         "NORMAL": add_accessor(document, mesh.normals, VERTICES),
@@ -43,7 +45,7 @@ def mannequin_document() -> Document:
         "WEIGHTS_0": add_accessor(document, mesh.weights, VERTICES),
     }
     primitives = []
-    for shade, color in enumerate(colors.tolist()):
+    for shade, color in enumerate(faces[firsts].tolist()):
         surface = {"baseColorFactor": [*color, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
         material = {"name": f"mannequin{shade}", "pbrMetallicRoughness": surface}
         primitives.append(

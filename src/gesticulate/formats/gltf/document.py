@@ -60,6 +60,9 @@ class Document:
             raise GesticulateError("only glTF 2 can be read")
         return Document(content, bytearray(chunks.get(b"BIN\0", b"")))
 
+    def copy(self) -> "Document":
+        return Document(json.loads(json.dumps(self.json)), self.binary.copy())
+
     def all(self, kind: str) -> list[Json]:
         return self.json.get(kind, [])
 

@@ -4,6 +4,8 @@ A node turns in its parent's axes, from a rest rotation of its own, under any sc
 joint turns in the world's axes, from no rotation.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from gesticulate.arrays import Floats
@@ -12,7 +14,7 @@ from gesticulate.body.rotations import (
     matrix_to_quaternion,
     matrix_to_rotvec,
     quaternion_to_matrix,
-    rotvec_to_matrix,
+    rotvec_to_quaternion,
 )
 from gesticulate.errors import GesticulateError
 from gesticulate.formats.gltf.document import Document, Json
@@ -81,10 +83,18 @@ class NodeTree:
 
     def node_rotations(self, node: int | list[int], rotvecs: Floats) -> Floats:
         """The inverse of `joint_rotations`. A list of nodes takes (frames, nodes, 3)."""
-        axes = self._axes[np.take(self.parents, node)]
-        return matrix_to_quaternion(
-            axes.mT @ rotvec_to_matrix(rotvecs) @ (axes @ self._rotations[node])
-        )
+        turns = np.einsum("...i,...ij->...j", rotvec_to_quaternion(rotvecs), self._to_node[node])
+        return turns * np.copysign(1, turns[..., 3:])
+
+    @cached_property
+    def _to_node(self) -> Floats:
+        """`axes.T @ turn @ axes @ rest` is linear in the turn's quaternion: this is its matrix."""
+        axes = self._axes[self.parents]
+        change = np.tile(np.eye(4), (len(axes), 1, 1))
+        change[:, :3, :3] = axes * np.linalg.det(axes)[:, None, None]
+        x, y, z, w = matrix_to_quaternion(self._rotations).T
+        product = np.array([[w, -z, y, -x], [z, w, -x, -y], [-y, x, w, -z], [x, y, z, w]])
+        return change @ product.transpose(2, 0, 1)
 
     def joint_shifts(self, node: int, translations: Floats) -> Floats:
         """How far a joint is from its place at rest (frames, 3), from its node's translations."""
