@@ -13,6 +13,21 @@ _COMPACT: Changes = {
     "augmentation": {"mirrored": 0.4, "paused": 0.3, "resting": True, "live": 0.4}
     | {"with_past": 0.25, "with_horizon": 0, "with_ending": 0.2},
     "objective": {"silence": 5},
+    "training": {"iterations": 8000},
+}
+_DISTILLATION: Changes = {
+    "diffusion": {"steps": 4},
+    "objective": {"teacher_steps": 3},
+    "training": {"iterations": 1200, "learning_rate": 1e-3, "cool_down": 0.7, "ema": 0.99},
+}
+_COMPACT_DANCE: Changes = {
+    "conditions": {"sound": "music"},
+    "network": {"width": 160, "layers": 6, "root_width": 64, "root_layers": 2},
+    "windows": {"frames": 96},
+    "objective": {"silence": 0, "position": 20, "foot": 100},
+    "augmentation": {"speed": 0.2, "retimed": 1, "warps": 60, "paused": 0.1}
+    | {"with_past": 0.2, "with_horizon": 0, "with_ending": 0.1},
+    "training": {"iterations": 2500, "learning_rate": 4e-3},
 }
 _AS_PUBLISHED: Changes = {
     "channels": {"plant_feet": False},
@@ -58,7 +73,9 @@ _SIGNATURE: Changes = {
 
 PRESETS: dict[str, list[Changes]] = {
     "compact": [_COMPACT],
-    "compact-pretraining": [{"training": {"iterations": 2500, "cool_down": 0.2}}],
+    "compact-pretraining": [{"training": {"iterations": 1500, "cool_down": 0.2}}],
+    "compact-distillation": [_COMPACT, _DISTILLATION],
+    "dance": [_COMPACT_DANCE],
     "didiffges": [_AS_PUBLISHED, _DIDIFFGES],
     "didiffges-dance": [_AS_PUBLISHED, _DIDIFFGES, _DANCE],
     "signature": [_AS_PUBLISHED, _SIGNATURE],

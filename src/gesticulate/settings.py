@@ -146,6 +146,8 @@ class Objective(Settings):
     """A real foot is down when it is still, or when its height is."""
     silence: Weight = 10.0
     """Extra weight of silent windows, whose small movements would otherwise count for nothing."""
+    teacher_steps: CountOrZero = 0
+    """Distil: learn to go as far in one step as the model to start from does in so many."""
     adversary: Literal["none", "semi-implicit", "ddgan", "siddm"] = "none"
     discriminators: Annotated[int, Field(ge=1, le=2)] = 2
     """One for the body and one for the hands, or one for both."""
@@ -212,6 +214,8 @@ class Preset(Settings):
             raise ValueError(f"a window's frames must be a multiple of {multiple} for this network")
         if not (self.objective.reconstruction or self.adversarial):
             raise ValueError("with reconstruction=0 and no adversary there is nothing to learn")
+        if self.objective.teacher_steps and self.adversarial:
+            raise ValueError("choose one of teacher_steps and an adversary")
         if self.conditions.audio_encoder == "waveform" and self.augmentation.speed:
             raise ValueError("a waveform cannot change speed; set augmentation.speed=0")
         return self
@@ -219,6 +223,11 @@ class Preset(Settings):
     @property
     def adversarial(self) -> bool:
         return self.objective.adversary != "none"
+
+    def for_tuning(self) -> "Preset":
+        """The settings to go on from this model with. Learning from data undoes distillation."""
+        steps = Diffusion().steps if self.objective.teacher_steps else None
+        return self.changed({"teacher_steps": 0, "steps": steps, "renormalise": False})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under its full name, such as "network.width"."""

@@ -26,9 +26,12 @@ def mixing(noisy, _):
 
 def sample(cues, denoise=mixing, eta=0.0, midpoint=False, **changes):
     sampler = Sampler(Schedule(1), STEPS, eta, midpoint)
-    edit = Integration(cues, BANK, PRESET.changed(changes), LAYOUT, SCALING, 8)
+    edit = Integration(BANK, PRESET.changed(changes), LAYOUT, SCALING)
+    for cue in cues:
+        edit.add(cue)
     predict = steered(denoise, edit, 0, sampler) if cues else denoise
-    return sampler.sample(predict, (240, LAYOUT.count), np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return sampler.sample(predict, lambda: rng.standard_normal((240, LAYOUT.count), np.float32))
 
 
 @pytest.mark.parametrize("sampler", [{}, {"eta": 1.0}, {"midpoint": True}])

@@ -31,7 +31,9 @@ class Still:
         pose = self.layout.encode(BANK.clip("nod").animation)[0]
         self.scaling = Normalisation(pose + 0.01, np.linspace(0.1, 0.5, len(pose), dtype="f4"))
         self.base = np.tile(self.scaling.apply(pose), (6 * self.layout.fps, 1))
-        self.edit = Integration(cues, bank, preset, self.layout, self.scaling, 6)
+        self.edit = Integration(bank, preset, self.layout, self.scaling)
+        for cue in sorted(cues, key=lambda cue: cue.at):
+            self.edit.add(cue)
 
     def edited(self, last_step=True):
         clean = self.base.copy()
@@ -102,9 +104,10 @@ def test_a_cue_is_cropped_at_either_end_and_spares_the_seed_poses():
     assert np.allclose(seeded[8:], still.edited()[:-8])
 
 
-def test_a_cue_past_the_end_says_so():
-    with pytest.raises(GesticulateError, match=r"wave@7 is past the end.* 6\.00 s"):
-        Still(Cue("wave", 7))
+@pytest.mark.parametrize("lookahead", [None, 0.5])
+def test_a_cue_past_the_end_says_so(model, lookahead):
+    with pytest.raises(GesticulateError, match=r"wave@7 is past the end.* 1\.00 s"):
+        model.generate((np.zeros(16_000), 16_000), cues=["wave@7"], lookahead=lookahead)
 
 
 def test_gestures_of_different_joints_do_not_disturb_each_other():

@@ -14,7 +14,8 @@ def draw(sampler):
         alpha, sigma = map(float, sampler.schedule.alpha_sigma(np.float64(t)))
         return MEAN + alpha * SPREAD**2 / ((alpha * SPREAD) ** 2 + sigma**2) * (xt - alpha * MEAN)
 
-    return sampler.sample(best_estimate, (20_000,), np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return sampler.sample(best_estimate, lambda: rng.standard_normal(20_000, np.float32))
 
 
 def distance_from_exact_flow(sampler):

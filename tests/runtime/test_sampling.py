@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from gesticulate.presets import find_preset
-from gesticulate.progress import unwatched
 from gesticulate.runtime.sampling import Sampling
 
 
@@ -16,7 +15,7 @@ def run(name, features, frames, past=0, **settings):
         return conditions["speech"] * conditions["heard"]
 
     preset = find_preset(name).changed({"steps": 2, "guidance": 1} | settings)
-    sampling = Sampling(preset, echo_the_speech, np.random.default_rng(0), unwatched)
+    sampling = Sampling(preset, echo_the_speech, np.random.default_rng(0))
     return sampling.run(features, np.zeros((past, 1), "f4"), frames), calls
 
 

@@ -3,17 +3,18 @@ import numpy as np
 from gesticulate.presets import find_preset
 from gesticulate.training.retiming import Dynamics, Retimer
 
-FRAMES = np.arange(2000)
+FRAMES, EVEN = np.arange(2000), np.ones(2000)
 
 
-def warps(take, stress, **settings):
+def warps(take, stress, energy=1, **settings):
     rng = np.random.default_rng(0)
-    retimer = Retimer(find_preset("compact").changed(settings), rng)
-    return np.array([retimer.times(take, stress, rng) for _ in range(40)])
+    retimer = Retimer(find_preset("compact").changed(settings), len(stress), margin=30)
+    phrasing = retimer.phrasing(np.pad(stress, 30, "edge"), foresight=None)
+    return np.array([retimer.times(take, phrasing, energy, rng) for _ in range(40)])
 
 
 def test_accents_come_to_lead_the_voice_without_the_take_being_torn():
-    take = Dynamics(1 + np.sin(FRAMES / 4), np.ones(2000))
+    take = Dynamics(1 + np.sin(FRAMES / 4), EVEN, EVEN)
     stress = 1 + np.sin(np.arange(128) / 4.4) / 2
     times = warps(take, stress, warps=300)
     accents = take.accents[np.rint(times).astype(int)].mean(axis=0)
@@ -26,7 +27,14 @@ def test_accents_come_to_lead_the_voice_without_the_take_being_torn():
 
 
 def test_silence_is_paired_with_a_hold_played_slowly():
-    take = Dynamics(np.ones(2000), (FRAMES % 500 > 80).astype(float))
+    take = Dynamics(EVEN, EVEN, (FRAMES % 500 > 80).astype(float))
     times = warps(take, np.zeros(128))
     assert (times % 500 <= 81).all()
     assert 0.1 < np.diff(times).mean() < 0.4
+
+
+def test_more_energy_picks_livelier_stretches():
+    take = Dynamics(EVEN, 1 + np.sin(FRAMES / 100), EVEN)
+    shown = [warps(take, np.ones(128), energy).astype(int) for energy in (0, 1, 2)]
+    calm, usual, keen = (take.liveliness[frames].mean() for frames in shown)
+    assert calm + 0.3 < usual < keen - 0.3

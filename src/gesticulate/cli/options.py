@@ -21,7 +21,7 @@ Map = Annotated[
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same motion.")]
 PresetName = Annotated[
     str | None,
-    Option(metavar="NAME", help="compact (the default), didiffges, didiffges-dance or signature."),
+    Option(metavar="NAME", help="compact (the default), dance, didiffges, signature, and more."),
 ]
 Set = Annotated[
     list[str] | None,

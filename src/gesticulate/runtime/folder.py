@@ -83,8 +83,10 @@ class ModelFolder:
 
 def _locate(model: str) -> Path:
     shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{Manifest.FILE}"))
-    if model in shipped:
-        if Path(model, Manifest.FILE).exists() and Path(model).resolve() != SHIPPED / model:
+    own = Path(model, Manifest.FILE).exists()
+    # A user's own model keeps its name when a later release ships one that is called the same.
+    if model in shipped and (model == DEFAULT_MODEL or not own):
+        if own and Path(model).resolve() != SHIPPED / model:
             raise GesticulateError(
                 f"{model} is both a shipped model and a folder here; write ./{model} for the folder"
             )

@@ -35,14 +35,23 @@ def train(
     set     changes to the preset, such as `{"network.width": 128}`
     """
     with needs_extra("train"):
+        from gesticulate.training import checkpoint
         from gesticulate.training.loop import run
     start = None if init is None else ModelFolder.read(init)
-    base = start.manifest.preset if start and not preset else find_preset(preset or "compact")
+    base = (
+        start.manifest.preset.for_tuning()
+        if start and not preset
+        else find_preset(preset or "compact")
+    )
+    if resume and (begun := checkpoint.settings(Path(output))) and begun.name == base.name:
+        base = begun  # a preset may have changed since
     settings = base.changed(set).changed({"iterations": iterations, "batch_size": batch_size})
     if start:
         channels = {Features(p).names["channels"] for p in (start.manifest.preset, settings)}
         if len(channels) > 1:
             raise GesticulateError(f"{init} has other channels than this preset")
+    elif settings.objective.teacher_steps:
+        raise GesticulateError("teacher_steps needs a model to start from, as the teacher")
     prepared = Prepared.open(Path(data))
     check_vacant(Path(output))
     run(settings, prepared, Path(output), start, resume, terms, progress)

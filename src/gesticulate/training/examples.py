@@ -47,7 +47,7 @@ class _Windows:
         self.frames = preset.windows.live_frames if live else preset.windows.frames
         self._margin = self._layout.fps
         """Frames of sound either side of a window, which tell a pause from a breath."""
-        self._retimer = Retimer(preset, self.frames, self._margin)
+        self._retimer = Retimer(preset, self.frames, self._margin, bool(pool.idles.takes))
         self._resting = Resting(self._layout)
         remembered = lru_cache(REMEMBERED_TAKES)
         self._dynamics = remembered(lambda take: self._retimer.dynamics(self._channels(take)))

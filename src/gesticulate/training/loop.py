@@ -33,8 +33,8 @@ def run(
     progress: Progress,
 ) -> None:
     """Train, keeping logs and the checkpoint in OUTPUT.run, and export at the end."""
-    folder = output.resolve().with_name(f"{output.resolve().name}.run")
-    saved, settings = folder / "checkpoint.pt", preset.training
+    saved, settings = checkpoint.path_for(output), preset.training
+    folder = saved.parent
     if saved.exists() and not resume:
         raise GesticulateError(f"{folder} holds an unfinished run: add --resume, or remove it")
     pool = Pool(data, "train", preset)

@@ -1,6 +1,7 @@
 """What training minimises: noise a batch, denoise it, and score the result."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +10,7 @@ from gesticulate.diffusion.schedule import Schedule
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.settings import Preset
 from gesticulate.training.adversarial import Transition, discriminator_losses, generator_losses
+from gesticulate.training.distillation import destination, student_times
 from gesticulate.training.reconstruction import Reconstruction
 
 PAST_NOISE = 0.15
@@ -18,8 +20,10 @@ Losses = dict[str, Tensor]
 
 
 class Objective:
-    def __init__(self, preset: Preset, normalisation: Normalisation) -> None:
-        self._preset, self._normalisation = preset, normalisation
+    def __init__(
+        self, preset: Preset, normalisation: Normalisation, teacher: nn.Module | None = None
+    ) -> None:
+        self._preset, self._normalisation, self._teacher = preset, normalisation, teacher
         self._schedule = Schedule(preset.diffusion.shift)
         self._reconstruction = Reconstruction(preset, normalisation)
 
@@ -29,23 +33,31 @@ class Objective:
         """The weighted terms that the denoiser minimises, and those that the discriminators do."""
         weights, conditions = self._preset.objective, dict(batch)
         x0 = self._normalisation.apply(conditions.pop("clean"))
+        steps = self._preset.diffusion.steps
         if discriminators is None:
             t = _stratified_times(x0)
+            t = student_times(t, steps) if self._teacher else t
             xt = self._schedule.diffuse(x0, t, torch.randn_like(x0))
         else:
-            step = Transition.draw(self._schedule, x0, self._preset.diffusion.steps)
+            step = Transition.draw(self._schedule, x0, steps)
             t, xt, conditions["latent"] = step.t, step.xt, torch.randn_like(conditions["latent"])
 
         # Known frames have no other use for their noise.
         past = x0 + PAST_NOISE * torch.rand_like(t) * (xt - self._schedule.alpha_sigma(t)[0] * x0)
-        predicted = denoiser(torch.lerp(xt, past, conditions["known"]), t.flatten(), conditions)
 
-        losses = {}
+        def denoise(network: nn.Module, noisy: Tensor, time: Tensor) -> Tensor:
+            seeded = torch.lerp(noisy, past, conditions["known"])
+            return network(seeded, time.flatten(), conditions).float()
+
+        predicted, losses = denoise(denoiser, xt, t), {}
+        if self._teacher:
+            teacher = partial(denoise, self._teacher)
+            x0 = destination(teacher, self._schedule, xt, t, 1 / steps, weights.teacher_steps)
         if weights.reconstruction:
-            losses = self._reconstruction(predicted.float(), x0, _silent_share(conditions))
+            losses = self._reconstruction(predicted, x0, _silent_share(conditions))
         if discriminators is None:
             return losses, {}
-        fake = step.posterior_sample(predicted.float())
+        fake = step.posterior_sample(predicted)
         # Past any wrapper for distributed training, which would wait for the judges' gradients.
         losses |= generator_losses(
             getattr(discriminators, "module", discriminators), step, fake, conditions

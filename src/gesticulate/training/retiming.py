@@ -2,8 +2,8 @@
 
 Two minutes of paired data are too few to discover how gestures follow speech. So the timing is
 taught: of several smooth time warps of a take, keep the one whose accents best anticipate the
-voice's stresses, as people's do, and that is most at rest while the voice is silent. A dance's
-accents go on the music's beats instead.
+voice's stresses, as people's do, and that is most at rest while the voice is silent. A dancer
+instead arrives in a pose on the music's beats, and lingers there.
 """
 
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ WOBBLE = 0.2
 LEAD_SECONDS = {"speech": 0.13, "music": 0.0}
 PACE_IN_PAUSES = 0.2
 PACE_BY_ENERGY = 0.2
+LINGERING = 1.5
+"""How much a dance slows on a beat and hurries between: log pace for a unit of `stresses`."""
 UNHEARD_WARPS = 2
 """Times as many candidates where a stream must guess the stresses to come."""
 
@@ -55,9 +57,13 @@ class Phrasing:
 
 
 class Retimer:
-    """For windows of `frames`, whose sound comes with a `margin` more on either side."""
+    """For windows of `frames`, whose sound comes with a `margin` more on either side.
 
-    def __init__(self, preset: Preset, frames: int, margin: int) -> None:
+    In a pause the take slows down. If the body `idles` there, the take can stop.
+    """
+
+    def __init__(self, preset: Preset, frames: int, margin: int, idles: bool = False) -> None:
+        self._slowest = 0 if idles else PACE_IN_PAUSES
         self._layout, self._sound = Representation(preset.channels), preset.conditions.sound
         self._settings, self._fps = preset.augmentation, preset.channels.fps
         rng, speed = np.random.default_rng(preset.training.seed), self._settings.speed
@@ -75,9 +81,12 @@ class Retimer:
 
     def dynamics(self, take: Floats) -> Dynamics:
         positions = self._layout.body_positions(take)
-        striking = positions[:, _WRISTS] if self._sound == "speech" else positions
-        limbs = np.sqrt(_change(striking, order=2).mean(axis=1))
-        head = np.sqrt(_change(take[:, self._layout.table[_HEAD, :6].ravel()], order=2))
+        if self._sound == "speech":
+            wrists = np.sqrt(_change(positions[:, _WRISTS], order=2).mean(axis=1))
+            head = np.sqrt(_change(take[:, self._layout.table[_HEAD, :6].ravel()], order=2))
+            accents = _mean_relative(wrists, head)
+        else:  # a dance's beats are its slowest moments
+            accents = -_mean_relative(_change(positions, order=1).mean(axis=1))
         speed = _change(positions[:, _WRISTS + FEET], order=1).mean(axis=1)
         height = positions[:, _WRISTS, 1].mean(axis=1)
         raised = np.maximum(height - np.quantile(height, 0.1), 0)
@@ -87,7 +96,7 @@ class Retimer:
             effort += [np.square(stance - np.median(stance, axis=0)).sum(axis=1)]
             effort += [(1 - take[:, self._layout.contacts]).sum(axis=1)]
         liveliness = _mean_relative(_change(positions[:, _WRISTS], order=1).mean(axis=1))
-        return Dynamics(_mean_relative(limbs, head), liveliness, _mean_relative(*effort))
+        return Dynamics(accents, liveliness, _mean_relative(*effort))
 
     def phrasing(self, stress: Floats, foresight: int | None) -> Phrasing:
         """`foresight` is how many frames a stream hears ahead: a body cannot prepare sooner."""
@@ -111,8 +120,9 @@ class Retimer:
         silent = 1 - sounding.mean()
         count = round(sound.warps * (1 + abs(keenness)) + WARPS_IN_SILENCE * silent**2)
         first = rng.integers(len(self._rates) - count)
-        slowest = 0 if self._settings.resting else PACE_IN_PAUSES
-        pace = (slowest + (1 - slowest) * sounding) * (1 + PACE_BY_ENERGY * keenness)
+        pace = (self._slowest + (1 - self._slowest) * sounding) * (1 + PACE_BY_ENERGY * keenness)
+        if self._sound == "music":
+            pace = pace * np.exp(-LINGERING * sound.stresses)
         rates = self._rates[first : first + count] * pace
         times = np.cumsum(rates, axis=1)
 

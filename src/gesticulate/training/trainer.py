@@ -35,13 +35,16 @@ class Trainer:
         mean, scale = (
             torch.tensor(v, device=device) for v in (normalisation.mean, normalisation.scale)
         )
-        self._objective = Objective(preset, Normalisation(mean, scale))
 
         torch.manual_seed(self._settings.seed)
         self._network = Denoiser(preset, model.widths).to(device)
         if init:
             _inherit(self._network, model, init)
         self.average = copy.deepcopy(self._network).eval()
+        teacher = None
+        if preset.objective.teacher_steps:
+            teacher = accelerator.prepare_model(copy.deepcopy(self.average), evaluation_mode=True)
+        self._objective = Objective(preset, Normalisation(mean, scale), teacher)
         networks: list[nn.Module] = [self._network]
         self._optimisers = [Optimiser(self._network, self._settings, preset.adversarial)]
         self._judges = None
