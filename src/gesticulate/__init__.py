@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from gesticulate.cues.gestures import list_gestures as list_gestures
     from gesticulate.cues.gestures import preview_gesture as preview_gesture
     from gesticulate.cues.live_words import LiveWords as LiveWords
+    from gesticulate.evaluation.run import evaluate as evaluate
     from gesticulate.motion import Motion as Motion
     from gesticulate.runtime.batch import generate as generate
     from gesticulate.runtime.model import Model as Model
     from gesticulate.runtime.model import load as load
     from gesticulate.server import serve as serve
     from gesticulate.training import train as train
+    from gesticulate.training.fgd_encoder import train_encoder as train_encoder
+    from gesticulate.training.personal import personalize as personalize
 
 # Imported on first use, so that `gesticulate --help` does not wait for numpy.
 _HOMES = {
@@ -30,13 +33,16 @@ _HOMES = {
     "Model": "runtime.model",
     "Motion": "motion",
     "add_gesture": "cues.gestures",
+    "evaluate": "evaluation.run",
     "generate": "runtime.batch",
     "list_gestures": "cues.gestures",
     "load": "runtime.model",
+    "personalize": "training.personal",
     "prepare": "corpora.prepare",
     "preview_gesture": "cues.gestures",
     "serve": "server",
     "train": "training",
+    "train_encoder": "training.fgd_encoder",
 }
 
 

@@ -9,7 +9,18 @@ import sys
 
 import typer
 
-from gesticulate.cli import convert, data, demo, generate, gestures, personalize, serve, train
+from gesticulate.cli import (
+    convert,
+    data,
+    demo,
+    evaluate,
+    generate,
+    gestures,
+    personalize,
+    serve,
+    train,
+    train_encoder,
+)
 from gesticulate.cli.display import complain
 from gesticulate.errors import GesticulateError
 
@@ -28,6 +39,8 @@ app.add_typer(gestures.app, name="gestures")
 app.add_typer(data.app, name="data")
 app.command()(train.train)
 app.command()(personalize.personalize)
+app.command(cls=evaluate.Command)(evaluate.evaluate)
+app.command()(train_encoder.train_encoder)
 
 
 def main() -> None:

@@ -13,10 +13,10 @@ LOG_SECONDS = 10
 """Between lines of progress, when they go to a file or a pipe."""
 
 
-def complain(problem: object) -> None:
+def complain(problem: object, level: str = "error") -> None:
     """Print one line, whatever line breaks or terminal codes a file's name has brought into it."""
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(problem))
-    print(f"error: {line}", file=sys.stderr)
+    print(f"{level}: {line}", file=sys.stderr)
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def select(
             split = earlier.get(recording.key) or drawn.get(recording.key, "train")
             found.setdefault(recording.key, (recording, recording.split or split))
     recordings = [recording for recording, _ in found.values()]
-    wanted = _wanted(speakers, recordings)
+    wanted = wanted_speakers(speakers, recordings)
     chosen, skipped = [], []
     for (recording, split), name in zip(found.values(), _names(recordings), strict=True):
         if wanted and recording.speaker and wanted.isdisjoint(recording.speaker):
@@ -61,7 +61,7 @@ def _draw_splits(recordings: list[Recording], corpus: Path) -> dict[str, Split]:
     return {key: split for split, lots in drawn.items() for lot in lots for key in keys[lot]}
 
 
-def _wanted(speakers: Speakers, recordings: list[Recording]) -> set[str]:
+def wanted_speakers(speakers: Speakers, recordings: list[Recording]) -> set[str]:
     if speakers is None:
         return set()
     listed = [speakers] if isinstance(speakers, str | int) else speakers

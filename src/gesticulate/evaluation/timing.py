@@ -34,7 +34,7 @@ class Sound:
     @staticmethod
     def of(audio: AudioLike, frames: int) -> "Sound":
         """The first `frames` of speech or music, or all of it if it is shorter."""
-        samples = Audio.open(audio).samples(RATE)[: -(-frames * RATE // FPS)]
+        samples = Audio.open(audio).samples(RATE)[: frames * RATE // FPS + 1]
         starts = np.arange(max(1, len(samples) * FPS // RATE)) * RATE // FPS
         level = np.add.reduceat(np.square(samples), starts) ** 0.25
         margin = CROP * RATE // FPS

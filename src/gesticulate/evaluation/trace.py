@@ -54,6 +54,9 @@ class Trace:
     def world(self) -> Floats:
         return self.body @ self.turns[:, 0].mT + self.motion.animation.root[:, None]
 
+    def cut(self, frames: slice) -> "Trace":
+        return Trace(Motion(self.motion.poses[frames], self.motion.trans[frames]))
+
     def require(self, frames: int) -> None:
         if len(self) < frames:
             raise NotEnoughData(f"it needs a clip of {frames / FPS:.2g} s")

@@ -28,7 +28,7 @@ def find_recordings(corpus: Path) -> list[Recording]:
         recordings += reader.recordings([path for path in files if reader.owns(path)])
         files = [path for path in files if not reader.owns(path)]
     if not recordings:
-        raise GesticulateError(f"{corpus} has no motion or audio files to prepare")
+        raise GesticulateError(f"{corpus} has no motion or audio files")
     return [_styled(recording) for recording in recordings]
 
 
