@@ -1,0 +1,62 @@
+"""Actions: with slots and layers from Blender 4.4, and with bare curves before."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .channels import channels
+from .rig import Pose
+
+_LAYERED = bpy.app.version >= (4, 4)
+
+
+def new_action(
+    armature: bpy.types.Object, name: str, pose: Pose, frames: np.ndarray
+) -> bpy.types.Action:
+    """Key the pose on these frames of a new Action, and give that to the armature."""
+    action = holder = bpy.data.actions.new(name)
+    if _LAYERED:
+        slot = action.slots.new("OBJECT", armature.name)
+        strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+        holder = strip.channelbag(slot, ensure=True)
+    bones = armature.pose.bones
+    for bone, attribute, values in channels(armature, pose):
+        for index, column in enumerate(values.T):
+            _key(holder, bone, bones[bone].path_from_id(attribute), index, frames, column)
+    for (bone, switch), value in pose.switches.items():
+        _key(holder, bone, f'{bones[bone].path_from_id()}["{switch}"]', 0, frames[:1], [value])
+
+    rest_animated_bones(armature)
+    animation = armature.animation_data_create()
+    if animation.action:  # with no user, it would be lost when the file is saved
+        animation.action.use_fake_user = True
+    animation.action = action
+    if _LAYERED:
+        animation.action_slot = slot
+    return action
+
+
+def rest_animated_bones(armature: bpy.types.Object) -> None:
+    """Otherwise the bones that only the present Action moves would stay wherever it left them."""
+    animation = armature.animation_data
+    if not (animation and animation.action):
+        return
+    holders = [animation.action]
+    if _LAYERED:
+        strips = [strip for layer in animation.action.layers for strip in layer.strips]
+        bags = [bag for strip in strips for bag in strip.channelbags]
+        holders = [bag for bag in bags if bag.slot == animation.action_slot]
+    owners = {curve.data_path.rpartition(".")[0] for bag in holders for curve in bag.fcurves}
+    for bone in armature.pose.bones:
+        if bone.path_from_id() in owners:
+            bone.matrix_basis.identity()
+
+
+def _key(holder: Any, group: str, path: str, index: int, frames: np.ndarray, values: Any) -> None:
+    curve = holder.fcurves.new(path, index=index)
+    curve.group = holder.groups.get(group) or holder.groups.new(group)
+    curve.keyframe_points.add(len(frames))
+    keys = np.column_stack([frames, values]).astype(np.float32)
+    curve.keyframe_points.foreach_set("co", keys.ravel())
+    curve.update()

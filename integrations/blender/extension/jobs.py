@@ -1,0 +1,145 @@
+"""Work that waits for the server. A thread does the waiting, and never touches Blender's data."""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+
+import bpy
+import numpy as np
+
+from . import settings
+from .actions import new_action, rest_animated_bones
+from .channels import Snapshot, show
+from .clip import Clip
+from .errors import Problem
+from .order import Order, chosen_server
+from .speech import Player
+from .stream import Stream
+
+_BUFFER = 1.0
+"""Seconds of poses to have in hand before the audio starts, or goes on after a wait."""
+
+
+class Job:
+    status = "Waiting for the server"
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        self.stopped = False
+        self._future = Future()
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def step(self) -> str | None:
+        """Do what is due, without waiting. Once it is over, return what there is to say."""
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        self.stopped = True
+
+    def _run(self, work: Callable[[], object]) -> None:
+        try:
+            self._future.set_result(work())
+        except Exception as error:
+            self._future.set_exception(error)
+
+
+class Connecting(Job):
+    def __init__(self, context: bpy.types.Context) -> None:
+        super().__init__(chosen_server(context).offers)
+
+    def step(self) -> str | None:
+        if not self._future.done():
+            return None
+        settings.offered.update(self._future.result())
+        return f"The server has {len(settings.offered['gestures'])} gestures"
+
+
+class Playing(Job):
+    def __init__(self, context: bpy.types.Context) -> None:
+        order = self._order = Order(context)
+        stream = self._stream = Stream(order.speech)
+        self._player = Player(order.speech)
+        if context.screen and context.screen.is_animation_playing:  # it would undo each pose
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        self._before: Snapshot | None = None
+        super().__init__(lambda: stream.run(order.server, order.options, order.cues()))
+
+    def step(self) -> str | None:
+        order, player = self._order, self._player
+        if complete := self._future.done():
+            self._future.result()
+        clip = self._stream.clip
+        now = self._stream.now = player.now()
+        if now >= order.speech.seconds or (complete and not clip.seconds):
+            return f"Played {order.speech.path.name}"
+        in_hand = math.inf if complete else clip.seconds - now if clip else 0
+        if player.playing and in_hand <= 0:
+            player.pause()
+        elif not player.playing and in_hand >= _BUFFER:
+            player.resume()
+        self.status = f"{now:.0f} of {order.speech.seconds:.0f} s" if player.playing else Job.status
+        if player.playing:
+            self._show(clip, now)
+        return None
+
+    def stop(self) -> None:
+        super().stop()
+        self._stream.stopped = True
+        self._player.stop()
+        before, self._before = self._before, None
+        if before:
+            with suppress(Problem):
+                before.restore(self._order.armature(editing=True))
+
+    def _show(self, clip: Clip, now: float) -> None:
+        armature, rig = self._order.armature(), self._order.rig
+        if self._before is None:
+            self._before = Snapshot(armature, list(rig.switches))
+            rest_animated_bones(armature)
+        show(armature, rig.pose(armature.data.bones, clip, np.array([now])))
+
+
+class Baking(Job):
+    def __init__(self, context: bpy.types.Context) -> None:
+        order = self._order = Order(context)
+        self._keyable_armature()
+        options = order.options | {"rest_ends": context.scene.gesticulate.rest_ends}
+
+        def work() -> tuple[Clip, int]:
+            cues = order.cues()
+            return order.server.generate(order.speech, options, cues), len(cues)
+
+        super().__init__(work)
+
+    def step(self) -> str | None:
+        if not self._future.done():
+            return None
+        clip, cue_count = self._future.result()
+        order, armature, scene = self._order, self._keyable_armature(), bpy.context.scene
+        frames = np.arange(max(round(clip.seconds * order.fps), 1))
+        pose = order.rig.pose(armature.data.bones, clip, frames / order.fps)
+        action = new_action(armature, order.speech.path.stem, pose, order.start + frames)
+        if scene.gesticulate.add_sound:
+            _add_sound(scene, order)
+        scene.frame_end = max(scene.frame_end, order.start + len(frames) - 1)
+        scene.frame_set(scene.frame_current)
+        return f'Baked "{action.name}". Frames: {len(frames)}. Gestures from markers: {cue_count}'
+
+    def _keyable_armature(self) -> bpy.types.Object:
+        armature = self._order.armature()
+        if armature.library:
+            raise Problem(f"{armature.name} is linked: make a library override of it first")
+        if armature.animation_data and armature.animation_data.use_tweak_mode:
+            raise Problem("Leave Tweak Mode in the NLA editor first")
+        return armature
+
+
+def _add_sound(scene: bpy.types.Scene, order: Order) -> None:
+    """On a channel of its own, unless an earlier take has put it there."""
+    editor = scene.sequence_editor or scene.sequence_editor_create()
+    strips = editor.strips if bpy.app.version >= (4, 4) else editor.sequences
+    present = [(s.sound.filepath, s.frame_start) for s in strips if s.type == "SOUND" and s.sound]
+    if (order.audio, order.start) not in present:
+        channel = max((strip.channel for strip in strips), default=0) + 1
+        strips.new_sound(order.speech.path.name, order.audio, channel, order.start)
