@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -42,6 +43,15 @@ def serving(*arguments, **limits):
             yield Server(int(announcement.rpartition(":")[2]), process.pid)
         finally:
             process.terminate()
+
+
+def eventually(look):
+    """The first true thing that `look` returns within a minute, or else None."""
+    for _ in range(1200):
+        if found := look():
+            return found
+        time.sleep(0.05)
+    return None
 
 
 @pytest.fixture(scope="module")

@@ -3,13 +3,12 @@
 import asyncio
 import json
 import socket
-import time
 from contextlib import contextmanager
 
 import httpx
 import numpy as np
 import pytest
-from served import serving
+from served import eventually, serving
 from synthetic import voice
 from websockets.exceptions import ConnectionClosed
 from websockets.sync import client
@@ -35,11 +34,8 @@ def _frees_every_stream(server):
 
 
 def becomes_empty(server):
-    for _ in range(600):
-        if httpx.get(f"{server.url}/health").json()["streams"] == 0:
-            return True
-        time.sleep(0.1)
-    return False
+    with httpx.Client(base_url=server.url, timeout=60) as http:
+        return eventually(lambda: http.get("/health").json()["streams"] == 0)
 
 
 def message(kind, **fields):
@@ -93,6 +89,21 @@ def test_it_listens_on_a_clients_own_skeleton(server):
     assert 80 < poses["root"][0][1] < 110
 
 
+def test_an_interrupt_takes_back_what_was_sent_and_listening_follows(server):
+    with started(server, rig="vrm") as stream:
+        stream.send(PCM)
+        at = until(stream, "utterance")["start"] + 0.5
+        while until(stream, "poses")["start"] < at + 0.2:
+            pass
+        stream.send(message("interrupt", at=at))
+        while until(stream, "listening")["start"] != pytest.approx(at, abs=1e-3):
+            pass
+        assert at - 1 / 30 < until(stream, "poses")["start"] < at + 1e-6
+        while (poses := until(stream, "poses"))["start"] < at + 0.3:
+            pass
+        assert poses["mouth"][0] == 0
+
+
 def test_a_refused_cue_leaves_the_stream_going(server):
     with started(server) as stream:
         stream.send(message("cue", name="wvae"))
@@ -139,7 +150,7 @@ def test_a_bad_start_is_refused_with_its_cause(server, first, cause):
         (["{"], 1008, "malformed"),
         ([message("start")], 1008, "already"),
         ([message("clock", now=-1)], 1008, "now"),
-        ([bytes(101 * 16_000)], 1008, "ahead of playback"),
+        ([bytes(200 * 16_000)], 1008, "ahead of playback"),
         ([" " * (2**20 + 1)], 1009, "limit"),
         ([bytes(4 * 2**20)], 1008, "messages a second"),
     ],

@@ -9,9 +9,10 @@ from functools import partial
 
 import httpx
 import numpy as np
+import psutil
 import pytest
 import soundfile
-from served import serving
+from served import eventually, serving
 from synthetic import voice
 from websockets.exceptions import InvalidStatus
 from websockets.sync import client
@@ -39,7 +40,13 @@ def server():
         yield running
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
+def stranger(server):
+    with httpx.Client(base_url=server.url, timeout=300) as session:
+        yield session
+
+
+@pytest.fixture(scope="module")
 def http(server):
     headers = {"Authorization": f"Bearer {TOKEN}"}
     with httpx.Client(base_url=server.url, headers=headers, timeout=300) as session:
@@ -105,10 +112,10 @@ def test_an_upload_cannot_name_a_file_on_the_server(http, tmp_path):
     assert "outside its own folder" in answer.json()["detail"]
 
 
-def upload_begun(server, framing):
+def upload_begun(server, framing, boundary="b"):
     line = socket.create_connection(("127.0.0.1", server.port), timeout=60)
     head = f"POST /v1/generate HTTP/1.1\nHost: localhost\nAuthorization: Bearer {TOKEN}\n"
-    head += f"Content-Type: multipart/form-data; boundary=b\n{framing}\n\n"
+    head += f"Content-Type: multipart/form-data; boundary={boundary}\n{framing}\n\n"
     line.sendall(head.replace("\n", "\r\n").encode())
     return line
 
@@ -130,6 +137,22 @@ def test_uploads_are_bounded_in_number_and_stalled_ones_are_freed(server, http):
     assert generate(http, format="none").status_code == 400
 
 
+def test_a_stream_goes_on_during_a_job_which_ends_when_its_client_leaves(server, http):
+    async def first_poses():
+        async with connect(server.stream_url, token=TOKEN) as live:
+            return await anext(live)
+
+    order = http.build_request("POST", "/v1/generate", files={"speech": wav(1)})
+    body, process = order.read(), psutil.Process(server.pid)
+    boundary = order.headers["content-type"].partition("boundary=")[2]
+    with upload_begun(server, f"Content-Length: {len(body)}", boundary) as line:
+        line.sendall(body)
+        [job] = eventually(lambda: [c for c in process.children() if "-P" in c.cmdline()])
+        job.suspend()  # it now lasts for as long as the test likes
+        assert asyncio.run(first_poses())["type"] == "poses"
+    assert eventually(lambda: not process.children())
+
+
 def test_work_is_stopped_when_its_time_is_up():
     with pytest.raises(GesticulateError, match="limit"):
         asyncio.run(isolated(partial(time.sleep, 3600), 0.2))
@@ -144,21 +167,21 @@ def test_it_describes_itself(http):
     assert "multipart/form-data" in paths["/v1/generate"]["post"]["requestBody"]["content"]
 
 
-def test_only_the_studios_files_are_served_and_they_need_no_token(server):
+def test_only_the_studios_files_are_served_and_they_need_no_token(stranger):
     for name in ("health", "demo.ogg", "mannequin.glb", "player.min.js"):
-        assert httpx.get(f"{server.url}/{name}").status_code == 200
+        assert stranger.get(f"/{name}").status_code == 200
     for name in ("docs", "..%2Fdemo%2Fspeech.txt", "..%5Cdemo%5Cspeech.txt"):
-        assert httpx.get(f"{server.url}/{name}").status_code == 404
+        assert stranger.get(f"/{name}").status_code == 404
 
 
-def test_the_token_is_needed(server):
+def test_the_token_is_needed(server, stranger):
     async def opened(**start):
         async with connect(server.stream_url, idle=False, **start) as live:
             return live.ready
 
     for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": b"Bearer \xe9"}):
-        assert httpx.get(f"{server.url}/v1/info?token={TOKEN}", headers=headers).status_code == 401
-    assert httpx.post(f"{server.url}/v1/generate").status_code == 401
+        assert stranger.get(f"/v1/info?token={TOKEN}", headers=headers).status_code == 401
+    assert stranger.post("/v1/generate").status_code == 401
     for token in (None, "", "wröng"):
         with pytest.raises(GesticulateError, match="token"):
             asyncio.run(opened(token=token))
@@ -166,17 +189,21 @@ def test_the_token_is_needed(server):
 
 
 @pytest.mark.parametrize("origin", ["http://localhost:5173", "http://[::1]", "https://app.example"])
-def test_local_and_allowed_pages_may_call(server, http, origin):
+def test_local_and_allowed_pages_may_call(server, http, stranger, origin):
     asking = {"Access-Control-Request-Method": "POST", "Origin": origin}
     asking["Access-Control-Request-Headers"] = "authorization"
-    preflight = httpx.options(f"{server.url}/v1/generate", headers=asking)
+    preflight = stranger.options("/v1/generate", headers=asking)
     for answer in (preflight, http.get("/v1/info", headers={"Origin": origin})):
         assert (answer.status_code, answer.headers["access-control-allow-origin"]) == (200, origin)
-    client.connect(server.stream_url, origin=origin).close()
+    with client.connect(server.stream_url, origin=origin) as stream:
+        assert stream.response.status_code == 101
 
 
 @pytest.mark.parametrize("origin", ["null", "http://localhost.example", "http://app.example"])
 def test_other_pages_may_not(server, http, origin):
     assert http.post("/v1/generate", headers={"Origin": origin}).status_code == 403
-    with pytest.raises(InvalidStatus, match="403"):
-        client.connect(server.stream_url, origin=origin)
+    with (
+        pytest.raises(InvalidStatus, match="403"),
+        client.connect(server.stream_url, origin=origin),
+    ):
+        pass

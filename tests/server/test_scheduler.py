@@ -79,14 +79,12 @@ def test_the_listener_follows_the_newest_stream(model):
     assert heard == [pytest.approx(2 / 30)]
 
 
-def test_a_fault_ends_its_batch_and_not_the_scheduler(model):
+def test_a_fault_in_one_rig_ends_its_own_stream_alone(model):
     scheduler = Scheduler()
-    broken = join(scheduler, model, 0.2)
+    broken, sound = join(scheduler, model, 0.2), join(scheduler, model, 0.2)
     broken.poser = None
     scheduler.step()
     broken.outbox.get_nowait()
     assert isinstance(broken.outbox.get_nowait(), AttributeError)
-    later = join(scheduler, model, 0.2)
-    scheduler.step()
-    assert scheduler.channels == [later]
-    assert poses(later)
+    assert scheduler.channels == [sound]
+    assert poses(sound)

@@ -52,11 +52,11 @@ async def first_poses(server):
 
 def test_workers_serve_and_without_a_token_only_under_local_names():
     with serving("--workers", 2) as server:
-        assert asyncio.run(first_poses(server))["start"] == 0
         for host, status in [("localhost:1", 200), ("rebound.example", 403), ("localhost.x", 403)]:
             headers = {"Host": host, "Origin": f"http://{host}"}
             answer = httpx.get(f"{server.url}/health", headers=headers, timeout=60)
             assert answer.status_code == status
+        assert asyncio.run(first_poses(server))["start"] == 0
 
 
 def test_a_stream_is_sent_by_vmc():

@@ -1,12 +1,16 @@
 """The clock's rules, on a real stream and a wall clock that the test turns."""
 
+import math
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from synthetic import voice
 
 import gesticulate
+from gesticulate import GesticulateError
 from gesticulate.runtime.stream import advance
-from gesticulate.server.messages import Cue, Start
+from gesticulate.server.messages import Adjust, Cue, Start
 from gesticulate.server.timeline import Timeline
 
 PCM = (voice(4) * 32767).astype("<i2").tobytes()
@@ -19,10 +23,13 @@ class Call:
     def __init__(self, model, **start):
         self.wall, self.told, self.poses, self.starved = 0.0, [], np.zeros((0, 165)), 0.0
         start = Start(type="start", **start)
-        self.timeline = Timeline(model.stream(), start, self._tell, lambda: self.wall)
+        stream = model.stream(start.sample_rate, lookahead=start.lookahead)
+        self.timeline = Timeline(stream, start, self._tell, lambda: self.wall)
 
     def _tell(self, kind, **fields):
         self.told.append({"type": kind, **fields})
+        if kind == "listening":
+            self.poses = self.poses[: math.ceil(fields["start"] * 30)]
 
     def heard(self, kind):
         return [message for message in self.told if message["type"] == kind]
@@ -129,6 +136,50 @@ def test_a_cue_changes_what_was_made_from_playback_on(model):
     assert 0.5 < call.heard("cued")[0]["at"] < 2.5
 
 
+@pytest.mark.parametrize("kind", ["energy", "style"])
+def test_an_adjustment_changes_what_was_made_from_playback_on(model, kind):
+    if len(model.styles) < 2:
+        pytest.skip("the shipped model has one manner")
+    call = Call(model)
+    call.timeline.hear(PCM[:SECOND])
+    call.wait(0.3)
+    before = call.poses
+    call.timeline.adjust(Adjust(type="adjust", **{kind: {"style": model.styles[-1]}.get(kind, 2)}))
+    call.wait(STEP)
+    changed = np.abs(call.poses[: len(before)] - before).max(axis=1) > 1e-3
+    assert 0.3 < changed.argmax() / 30 < 0.6
+
+
+@pytest.mark.parametrize(
+    ("seed", "start"),
+    [(1, {"lookahead": 0.5, "sample_rate": 44_100}), (2, {"idle": False})],
+)
+def test_no_order_of_messages_leaves_a_gap_or_a_fault(model, seed, start):
+    """A fault in `advance` would end every stream of the batch."""
+    call, rng = Call(model, **start), np.random.default_rng(seed)
+    timeline = call.timeline
+
+    def moment():
+        return rng.choice([None, 0.0, 1e9, *rng.uniform(0, timeline.stream.time + 0.2, 7).tolist()])
+
+    messages = [
+        lambda: timeline.hear(PCM[: rng.choice([1, 2, 999, 1067, 9000])]),
+        lambda: timeline.cue(Cue(type="cue", name="wave", at=moment(), now=moment())),
+        lambda: timeline.adjust(Adjust(type="adjust", now=moment())),
+        lambda: timeline.interrupt(moment()),
+        lambda: setattr(timeline, "now", moment() or 0),
+        lambda: call.wait(STEP),
+        timeline.flush,
+    ]
+    for index in rng.choice(7, 80, p=[0.35, 0.1, 0.05, 0.1, 0.05, 0.25, 0.1]):
+        with suppress(GesticulateError):
+            messages[index]()
+    timeline.finish()
+    call.wait(STEP)
+    assert call.made == pytest.approx(timeline.stream.time, abs=1.01 / 30)
+    assert np.isfinite(call.poses).all()
+
+
 def test_an_interrupt_in_the_past_puts_the_clock_back_and_listens_from_there(model):
     call = Call(model)
     call.timeline.hear(PCM[: 2 * SECOND])
@@ -140,6 +191,14 @@ def test_an_interrupt_in_the_past_puts_the_clock_back_and_listens_from_there(mod
     assert call.heard("listening") == [{"type": "listening", "start": pytest.approx(1.0)}]
     assert np.array_equal(call.poses[:30], before[:30])
     assert 1.6 < call.made < 1.8
+
+
+def test_the_frames_before_an_interrupt_wait_for_no_more_audio(model):
+    call = Call(model, idle=False, lookahead=0.5)
+    call.timeline.hear(PCM[:SECOND])
+    call.timeline.interrupt(0.4)
+    call.wait(STEP)
+    assert call.made == pytest.approx(0.4)
 
 
 def test_a_client_cannot_order_listening_by_setting_its_clock(model):

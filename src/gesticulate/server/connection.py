@@ -25,8 +25,10 @@ from gesticulate.server.racing import first_of
 from gesticulate.server.scheduler import Channel
 from gesticulate.server.stage import Stage
 
-_AUDIO_BYTES = 1 << 15
-"""What is taken in at one go, in about a millisecond."""
+_TURN_BYTES = 1 << 15
+"""Audio that is taken in before other clients have their turn: about a millisecond's work."""
+_PACKET_BYTES = 1 << 11
+"""What a packet counts as, however small it is."""
 _CLOSE_REASON_BYTES = 123
 
 
@@ -35,6 +37,7 @@ class Connection:
         self._socket, self._stage, self._guard = socket, stage, guard
         self._messages = Allowance(LIMITS.messages_per_second, time.monotonic())
         self._changes = Allowance(LIMITS.changes_per_second, time.monotonic())
+        self._work = 0
 
     async def run(self) -> None:
         with suppress(WebSocketDisconnect):
@@ -79,9 +82,9 @@ class Connection:
         while True:
             match message := await self._receive():
                 case bytes():
-                    for span in spans(len(message), _AUDIO_BYTES):
-                        timeline.hear(message[span])
-                        await self._give_way(channel)
+                    for span in spans(len(message), _TURN_BYTES):
+                        timeline.hear(piece := message[span])
+                        await self._give_way(channel, max(len(piece), _PACKET_BYTES))
                 case Clock():
                     timeline.now = message.now
                 case End(type="flush"):
@@ -96,13 +99,16 @@ class Connection:
                     except GesticulateError as error:
                         channel.tell("error", reason=str(error), fatal=False)
             if not isinstance(message, bytes) or not message:
-                await self._give_way(channel)
+                await self._give_way(channel, _TURN_BYTES)
 
-    async def _give_way(self, channel: Channel) -> None:
-        """A burst that is already buffered would otherwise hold the event loop."""
+    async def _give_way(self, channel: Channel, work: int) -> None:
+        """A burst must not hold the event loop, yet all that came during a batch joins the next."""
         if channel.timeline.stream.due or channel.timeline.finished:
             self._stage.scheduler.woken.set()
-        await asyncio.sleep(0)
+        self._work += work
+        if self._work >= _TURN_BYTES:
+            self._work = 0
+            await asyncio.sleep(0)
 
     def _change(self, channel: Channel, message: Cue | Adjust | Interrupt) -> None:
         if not self._changes.take(1, time.monotonic()):

@@ -4,6 +4,7 @@ import asyncio
 import os
 import pickle
 import signal
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
@@ -20,19 +21,20 @@ _GRACE_SECONDS = 2
 
 async def isolated(work: Callable[[], Result], seconds: float) -> Result:
     """`work()`, which must pickle. Its process ends when time is up or the caller is cancelled."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", __name__),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
+    # Not asyncio's subprocess, which the event loop of uvicorn's workers lacks on Windows.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
         env=os.environ | {"OMP_NUM_THREADS": "1", TOKEN_VARIABLE: ""},
     )
     try:
         async with asyncio.timeout(seconds):
-            answer, _ = await process.communicate(pickle.dumps(work))
+            answer, _ = await asyncio.to_thread(process.communicate, pickle.dumps(work))
     except TimeoutError:
         raise GesticulateError(f"the work passed the limit of {seconds:g} s") from None
     finally:
-        await _stop(process)
+        await asyncio.to_thread(_stop, process)
     if not answer:
         raise GesticulateError("the work failed, and the server's log may say why")
     if isinstance(result := pickle.loads(answer), GesticulateError):
@@ -40,12 +42,12 @@ async def isolated(work: Callable[[], Result], seconds: float) -> Result:
     return result
 
 
-async def _stop(process: asyncio.subprocess.Process) -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     """Gently at first, so that it can stop a Blender of its own."""
     for stop in (process.terminate, process.kill):
-        with suppress(ProcessLookupError, TimeoutError):
-            stop()
-            await asyncio.wait_for(process.wait(), _GRACE_SECONDS)
+        stop()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE_SECONDS)
 
 
 def _main() -> None:

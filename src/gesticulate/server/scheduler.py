@@ -8,8 +8,8 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from gesticulate.motion import Motion
@@ -20,7 +20,7 @@ from gesticulate.server.timeline import MARGIN_SECONDS, Timeline
 
 URGENT_SECONDS = 0.35
 """Frames that playback needs later than this are made only when no stream needs any sooner."""
-LEISURE_BATCH = 4
+LEISURE_BATCH = 2
 """Streams in a batch that is not urgent. One that is may have to wait for it."""
 UNSENT = 32
 """Messages waiting for a slow reader, at which its stream gets no more frames."""
@@ -69,9 +69,11 @@ class Scheduler:
         if time.perf_counter() >= self._next_tick:  # together, so that listening is batched too
             self._next_tick = time.perf_counter() + _TICK_SECONDS
             for channel in list(self.channels):
-                self._guarded([channel], lambda batch: batch[0].timeline.tick())
+                with self._guarding([channel]):
+                    channel.timeline.tick()
         if batch := self._most_urgent():
-            self._guarded(batch, self._advance)
+            with self._guarding(batch):
+                self._advance(batch)
         for channel in list(self.channels):
             if channel.timeline.finished and not channel.timeline.stream.due:
                 self._end(channel, None)
@@ -83,27 +85,32 @@ class Scheduler:
         return urgent or sorted(due, key=lambda channel: channel.timeline.slack)[:LEISURE_BATCH]
 
     def _advance(self, batch: list[Channel]) -> None:
-        by_rig = defaultdict(list)
+        by_rig: dict[Poser, dict[Channel, Motion]] = defaultdict(dict)
         for channel, motion in zip(batch, advance([c.timeline.stream for c in batch]), strict=True):
             if len(motion):
                 channel.timeline.made(motion.start, len(motion))
-                by_rig[channel.poser].append((channel, motion))
-                if self._listener and channel is self.channels[-1]:
-                    self._listener(motion, channel.timeline.now)
+                by_rig[channel.poser][channel] = motion
         for poser, made in by_rig.items():
-            frames, first = poser.frames(Motion.concatenate(motion for _, motion in made)), 0
-            for channel, motion in made:
-                own = {key: values[first : first + len(motion)] for key, values in frames.items()}
-                channel.tell("poses", start=motion.start, now=channel.timeline.now, **own)
-                first += len(motion)
+            with self._guarding(made):
+                self._send(poser, made)
 
-    def _guarded(self, batch: list[Channel], work: Callable[[list[Channel]], None]) -> None:
+    def _send(self, poser: Poser, made: dict[Channel, Motion]) -> None:
+        frames, first = poser.frames(Motion.concatenate(made.values())), 0
+        for channel, motion in made.items():
+            own = {key: values[first : first + len(motion)] for key, values in frames.items()}
+            channel.tell("poses", start=motion.start, now=channel.timeline.now, **own)
+            first += len(motion)
+            if self._listener and channel is self.channels[-1]:
+                self._listener(motion, channel.timeline.now)
+
+    @contextmanager
+    def _guarding(self, channels: Iterable[Channel]) -> Iterator[None]:
         """A fault of ours ends the streams that it may have damaged, and not the server."""
         try:
-            work(batch)
+            yield
         except Exception as error:
-            logging.getLogger(__name__).exception("a batch of streams failed")
-            for channel in batch:
+            logging.getLogger(__name__).exception("making poses failed")
+            for channel in channels:
                 self._end(channel, error)
 
     def _end(self, channel: Channel, fault: Exception | None) -> None:

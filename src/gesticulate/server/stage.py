@@ -1,10 +1,12 @@
 """What the streams of one process share: the model, the rigs, and a fixed number of places."""
 
 import asyncio
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from gesticulate.audio.feed import HIGHEST_RATE
 from gesticulate.body.smplx import FPS
 from gesticulate.cues.bank import Bank
 from gesticulate.runtime.model import load
@@ -29,11 +31,12 @@ class Stage:
 
     def rehearse(self) -> None:
         """Do now what is slow only the first time, so that no live stream waits for it."""
-        stream = self.model.stream(bank=self.options.bank)
+        stream = self.model.stream(HIGHEST_RATE, bank=self.bank)
         stream.cue(self.bank.entries[0].name)
         motion = stream.idle(0.2)
-        for poser in map(poser_for, ("smplx", "vrm")):
+        for poser in (poser_for("smplx"), poser_for("vrm")):
             poser.pose(motion)
+        gc.freeze()  # or each full collection would go through every module, for some 30 ms
 
     @property
     def full(self) -> bool:
@@ -50,7 +53,7 @@ class Stage:
     async def channel(self, start: Start) -> Channel:
         """A new stream, with `ready` in its outbox."""
         choices = start.model_dump(exclude={"type", "rig", "idle", "token"})
-        stream = self.model.stream(**choices, bank=self.options.bank)
+        stream = self.model.stream(**choices, bank=self.bank)
         channel = Channel(stream, start, await self._poser(start.rig))
         names = {"gestures": [e.name for e in self.bank.entries], "styles": self.model.styles}
         channel.tell("ready", fps=FPS, **channel.poser.describe(), **names)

@@ -58,12 +58,12 @@ class Timeline:
         self._made, self._revising = start + frames / FPS, False
 
     def hear(self, pcm: bytes) -> None:
-        if self.finished:
-            raise GesticulateError("audio came after finish")
         count, odd = divmod(len(pcm := self._odd_byte + pcm), 2)
         pcm, self._odd_byte = pcm[: 2 * count], pcm[len(pcm) - odd :]
         if not count:
             return
+        if self.finished:
+            raise GesticulateError("audio came after finish")
         if self.stream.time + count / self._rate - min(self.now, self._made) > LIMITS.seconds_ahead:
             raise GesticulateError(f"over {LIMITS.seconds_ahead} s of audio is ahead of playback")
         if not self._idles:
@@ -88,6 +88,7 @@ class Timeline:
     def interrupt(self, at: float | None) -> None:
         at = min(self.now + CHANGE_SECONDS if at is None else at, self.stream.time)
         self.stream.interrupt(at=at)
+        self.stream.queue_flush()
         self._speaking, self._odd_byte = False, b""
         self._made, self.now = min(self._made, at), min(self._clock, at)
         self._tell("listening", start=self.stream.time)
