@@ -4,7 +4,7 @@ import { Live } from "./live.js";
 import { Puppet } from "./puppet.js";
 
 const FASTEST_RATE = 48_000; // that the server takes
-const PATIENCE = 30_000; // milliseconds
+const PATIENCE = 90_000; // milliseconds: longer than the server may spend on a new skeleton
 
 /**
  * Open a stream for a character, which must still be in its rest pose the first time.

@@ -52,6 +52,11 @@ export class Live extends EventTarget {
     return this.#speech.secondsAt(this.#clock.read());
   }
 
+  /** Seconds by which playback has outrun the poses, when the server or the network is slow. */
+  get lag() {
+    return Math.max(this.#clock.read() - this.#timeline.end, 0);
+  }
+
   /** Pose the character for this moment. Call it each frame. Returns whether it has moved. */
   update() {
     const pose = !this.closed && this.#timeline.around(this.#clock.read());

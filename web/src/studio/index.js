@@ -8,6 +8,8 @@ import { $, onDrop, onPick, reporting, save, tell, write } from "./page.js";
 import { Recorder } from "./recorder.js";
 import { Server } from "./server.js";
 
+const NOTICED_LAG = 0.5; // seconds
+
 const server = new Server();
 const recorder = new Recorder(server);
 
@@ -54,6 +56,7 @@ function start() {
   function state() {
     if (!cast.connected) return connecting ? "Connecting…" : "Not connected";
     if (!recorder.state) return "Ready";
+    if (cast.live.lag > NOTICED_LAG) return "The server is falling behind";
     // A dropped file does not count as a touch in every browser.
     return cast.live.context.state === "running" ? recorder.state : "Click to allow sound";
   }

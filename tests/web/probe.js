@@ -1,0 +1,73 @@
+// Watches any three.js page from outside: how loud its audio is, and what pose it draws.
+
+const probe = (window.probe = { frames: [], sent: [] });
+
+// The audio is what goes to the speakers, or comes from a track.
+const { connect } = AudioNode.prototype;
+let meter;
+AudioNode.prototype.connect = function (target) {
+  if (target instanceof AudioDestinationNode || this instanceof MediaStreamAudioSourceNode) {
+    if (meter?.context !== this.context) meter = this.context.createAnalyser();
+    connect.call(this, meter);
+  }
+  return connect.apply(this, arguments);
+};
+
+function level() {
+  const samples = new Float32Array(2048);
+  meter?.getFloatTimeDomainData(samples);
+  return Math.hypot(...samples) / Math.sqrt(samples.length);
+}
+
+// With `probe.holding` set, the next sound is paused as it starts, until all its poses have come.
+// So a slow server does no harm, and a page that goes by any clock but the audio's is found out.
+const { start } = AudioBufferSourceNode.prototype;
+let paused;
+AudioBufferSourceNode.prototype.start = function (...times) {
+  if (probe.holding) paused ??= this.context.suspend();
+  start.apply(this, times);
+};
+window.WebSocket = class extends WebSocket {
+  #end = Infinity;
+  constructor(url) {
+    super(url);
+    this.addEventListener("message", async ({ data }) => {
+      const { type, start, rotations } = JSON.parse(data);
+      if (type === "utterance") this.#end = Infinity;
+      if (type === "listening") this.#end = start;
+      if (type === "poses" && paused && start + rotations.length / 30 >= this.#end - 0.1) {
+        await paused;
+        await meter.context.resume();
+        [paused, probe.holding, probe.frames] = [undefined, false, []];
+      }
+    });
+  }
+  send(message) {
+    if (typeof message === "string") probe.sent.push(JSON.parse(message));
+    super.send(message);
+  }
+};
+
+probe.note = (scene) => {
+  const where = (name) => scene.getObjectByName(name)?.getWorldPosition(scene.position.clone());
+  if (!where("head")) return;
+  const shape = scene.getObjectByName("face")?.morphTargetInfluences?.at(-1);
+  probe.frames.push({
+    time: performance.now() / 1000,
+    level: level(),
+    mouth: shape ?? scene.getObjectByName("jaw")?.rotation.x,
+    hands: ["left_wrist", "right_wrist"].map((name) => where(name).sub(where("neck")).toArray()),
+  });
+};
+
+// Without a GPU, drawing would take all the processor: it is done only for `probe.picture`.
+window.__THREE_DEVTOOLS__ = new EventTarget();
+__THREE_DEVTOOLS__.addEventListener("observe", ({ detail: renderer }) => {
+  if (!renderer.isWebGLRenderer) return;
+  const draw = renderer.render.bind(renderer);
+  renderer.render = (scene, camera) => {
+    probe.note(scene);
+    probe.picture = () => (draw(scene, camera), renderer.domElement.toDataURL());
+  };
+});
+window.requestAnimationFrame = (frame) => setTimeout(() => frame(performance.now()), 40);
