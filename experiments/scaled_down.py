@@ -9,40 +9,17 @@ It shows that the whole path works, in about ten minutes. It says nothing about 
 import argparse
 from pathlib import Path
 
+from sizes import CPU_DIDIFFGES, CPU_SIGNATURE, HURRIED
+
 import gesticulate
 from gesticulate.cli.display import progress_bar
 
-SMALL = {
-    "width": 128,
-    "layers": 3,
-    "heads": 4,
-    "expansion": 2,
-    "condition_width": 32,
-    "network.dropout": 0,
-    "batch_size": 16,
-    "optimiser": "muon",
-    "learning_rate": 3e-3,
-    "cool_down": 0.4,
-    "ema": 0.995,
-    "checkpoint_every": 250,
-}
-SMALL_DIDIFFGES = SMALL | {
-    "audio_encoder": "facebook/wav2vec2-base-960h",
-    "root_width": 64,
-    "root_layers": 1,
-    "discriminator_width": 64,
-    "discriminator_learning_rate": 1e-3,
-    "guidance": 1,  # on minutes of data the conditions say too little to be worth amplifying
-}
 SETTINGS = {
-    "didiffges": SMALL_DIDIFFGES | {"iterations": 3000},
-    "didiffges-dance": SMALL_DIDIFFGES
-    | {"iterations": 1800, "batch_size": 8, "retimed": 1}
-    # Without these, so short a run settles on the mean pose.
-    | {"shift": 4, "frames_per_token": 2, "velocity": 3},
-    "signature": SMALL
-    | {"text_encoder": "sentence-transformers/all-MiniLM-L6-v2", "steps": 20}
-    | {"iterations": 2000, "batch_size": 8},
+    "didiffges": CPU_DIDIFFGES | {"iterations": 3000},
+    "didiffges-dance": CPU_DIDIFFGES
+    | HURRIED
+    | {"iterations": 1800, "batch_size": 8, "retimed": 1, "velocity": 3},
+    "signature": CPU_SIGNATURE | {"iterations": 2000, "batch_size": 8},
 }
 
 
