@@ -40,6 +40,7 @@ class LiveWords:
 
     def __init__(self, *, bank: PathLike | None = None) -> None:
         self._bank = Bank.open(bank)
+        self._held = ""
         self._unsaid = _Unsaid()
         self._tags: deque[tuple[str, _Written]] = deque()
         self._begin_reply()
@@ -91,7 +92,7 @@ class LiveWords:
         self._begin_reply()
 
     def _begin_reply(self) -> None:
-        self._held: str = ""
+        self._held = ""
         self._previous, self._after_bracket = " ", False
         self._word, self._word_ended = _Written(), False
         """The word that a tag would belong to: the latest, or else the first to come."""

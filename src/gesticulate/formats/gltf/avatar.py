@@ -31,7 +31,8 @@ class Avatar:
     def body_tracks(self, animation: Animation, unkeyed: Collection[str]) -> list[Track]:
         """`animation`, which is on SMPL-X, as rotations of the nodes and a path for the hips."""
         moved = retarget(animation, SMPLX_RIG, self.rig)
-        joints, tracks = self.rig.keyed(unkeyed), []
+        joints = self.rig.keyed(unkeyed)
+        tracks: list[Track] = []
         for span in joint_spans(len(joints), len(moved)):
             nodes = [self.nodes[joint] for joint in joints[span]]
             turns = unflipped(self.tree.node_rotations(nodes, moved.rotations[:, joints[span]]))
