@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import psutil
 import pytest
 
 _WITH_LIMITS = """
@@ -29,6 +30,15 @@ class Server:
     @property
     def stream_url(self):
         return f"ws://127.0.0.1:{self.port}/v1/stream"
+
+    def jobs(self):
+        return psutil.Process(self.pid).children()
+
+    def held_job(self):
+        """Wait for a job's process, and suspend it, so that it lasts until the server ends it."""
+        [job] = eventually(lambda: [job for job in self.jobs() if "-P" in job.cmdline()])
+        job.suspend()
+        return job
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from functools import partial
 
 import httpx
 import numpy as np
-import psutil
 import pytest
 import soundfile
 from served import eventually, serving
@@ -143,14 +142,13 @@ def test_a_stream_goes_on_during_a_job_which_ends_when_its_client_leaves(server,
             return await anext(live)
 
     order = http.build_request("POST", "/v1/generate", files={"speech": wav(1)})
-    body, process = order.read(), psutil.Process(server.pid)
+    body = order.read()
     boundary = order.headers["content-type"].partition("boundary=")[2]
     with upload_begun(server, f"Content-Length: {len(body)}", boundary) as line:
         line.sendall(body)
-        [job] = eventually(lambda: [c for c in process.children() if "-P" in c.cmdline()])
-        job.suspend()  # it now lasts for as long as the test likes
+        server.held_job()
         assert asyncio.run(first_poses())["type"] == "poses"
-    assert eventually(lambda: not process.children())
+    assert eventually(lambda: not server.jobs())
 
 
 def test_work_is_stopped_when_its_time_is_up():

@@ -2,6 +2,8 @@
 
 import asyncio
 import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -57,6 +59,19 @@ def test_workers_serve_and_without_a_token_only_under_local_names():
             answer = httpx.get(f"{server.url}/health", headers=headers, timeout=60)
             assert answer.status_code == status
         assert asyncio.run(first_poses(server))["start"] == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, terminating a process kills it")
+def test_stopping_ends_a_job_and_leaves_nothing_behind(tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with ThreadPoolExecutor() as pool, serving() as server:
+        url, files = f"{server.url}/v1/generate", {"speech": b"RIFF"}
+        answer = pool.submit(httpx.post, url, files=files, timeout=120)
+        job = server.held_job()
+    assert answer.result().status_code == 503
+    assert not job.is_running()
+    assert not list(tmp_path.glob("gesticulate-*"))
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_a_stream_is_sent_by_vmc():

@@ -47,7 +47,7 @@ def create_app(options: Options) -> ASGIApp:
         sender = VmcSender(options.vmc, options.avatar)
     stage = Stage(options, sender.play if sender else None)
     stage.rehearse()
-    offered = _info(stage)
+    offered, uploads = _info(stage), set[asyncio.Future[None]]()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -56,6 +56,7 @@ def create_app(options: Options) -> ASGIApp:
         making.cancel()
         if sender:
             sender.close()
+        await asyncio.gather(*uploads)  # or SIGTERM would leave their processes and files behind
 
     app = FastAPI(
         title="gesticulate",
@@ -65,7 +66,7 @@ def create_app(options: Options) -> ASGIApp:
         docs_url=None,  # both pages load their scripts from the internet
         redoc_url=None,
     )
-    app.add_middleware(BoundedUploads)
+    app.add_middleware(BoundedUploads, uploads)
 
     @app.websocket("/v1/stream")
     async def stream(socket: WebSocket) -> None:

@@ -1,6 +1,7 @@
 """Bounds on uploads, applied before and while their bodies are read."""
 
 import asyncio
+from contextlib import suppress
 
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
@@ -14,21 +15,30 @@ _BYTES_PER_SECOND = 50 << 20
 
 
 class BoundedUploads:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app, self._count = app, 0
+    def __init__(self, app: ASGIApp, under_way: set[asyncio.Future[None]]) -> None:
+        """`under_way` has a future for each upload, until it has been cleared away."""
+        self._app, self._under_way = app, under_way
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") != "POST":
             await self._app(scope, receive, send)
-        elif self._count >= LIMITS.uploads:
-            detail = {"detail": f"the server is busy with {self._count} files; try again later"}
-            await JSONResponse(detail, 503, {"Retry-After": "10"})(scope, receive, send)
+        elif len(self._under_way) >= LIMITS.uploads:
+            await _later(f"is busy with {LIMITS.uploads} files")(scope, receive, send)
         else:
-            self._count += 1
+            self._under_way.add(cleared := asyncio.Future[None]())
             try:
                 await self._app(scope, _Body(scope, receive), _impatient(send))
+            except asyncio.CancelledError:  # by uvicorn, which would log a traceback
+                with suppress(RuntimeError):  # another answer has begun
+                    await _later("is stopping")(scope, receive, _impatient(send))
             finally:
-                self._count -= 1
+                self._under_way.remove(cleared)
+                cleared.set_result(None)
+
+
+def _later(state: str) -> JSONResponse:
+    detail = {"detail": f"the server {state}; try again later"}
+    return JSONResponse(detail, 503, {"Retry-After": "10"})
 
 
 class _Body:
