@@ -11,9 +11,8 @@ from typing import TypeAlias
 import numpy as np
 
 from gesticulate.audio.prosody import RATE
-from gesticulate.audio.source import Audio
+from gesticulate.audio.source import SOUNDS, Audio
 from gesticulate.corpora.layouts import find_recordings
-from gesticulate.corpora.layouts.plain import SOUNDS
 from gesticulate.corpora.prepared import MOTION, TAKES, WORDS, Manifest, Prepared, Split, Take
 from gesticulate.corpora.recording import Recording, printable
 from gesticulate.errors import GesticulateError
@@ -43,7 +42,8 @@ class Clip:
     def of_motion(motion: Motion, name: str) -> "Clip":
         if not (np.isfinite(motion.poses).all() and np.isfinite(motion.trans).all()):
             raise GesticulateError(f"{name} has values that are not finite")
-        return Clip(name, name, lambda: motion, motion.audio and partial(Audio.open, motion.audio))
+        audio = partial(Audio.open, motion.audio) if motion.audio else None
+        return Clip(name, name, lambda: motion, audio)
 
     @staticmethod
     def of_recording(recording: Recording) -> "Clip":

@@ -46,7 +46,7 @@ class Measurer:
                 samples.add_training_distance(trace, self.training)
             own = motion.cues if base and isinstance(motion, Performance) else ()
             gestures = [Gesture.of(cue, self.bank) for cue in cues or own]
-            samples.add_errors(trace, gestures, base and Trace(base.read()))
+            samples.add_errors(trace, gestures, Trace(base.read()) if base else None)
             clip_done()
         return samples
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,7 +18,7 @@ from gesticulate.motion import Motion
 
 COLUMNS, WIDTH = 3, 11
 SPREAD = ("wrist_speed", "jerk", "finger_speed")
-STYLE = {
+STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a file's name may hold dollar signs
     "figure.constrained_layout.h_pad": 0.1,
     "font.size": 9,
@@ -88,4 +89,4 @@ def timeline(motions: Mapping[str, Motion]) -> Figure:
 def _legend(axes: Axes) -> None:
     """Labels are passed, since matplotlib would hide one that starts with an underscore."""
     if axes.lines:
-        axes.legend(axes.lines, [line.get_label() for line in axes.lines], frameon=False)
+        axes.legend(axes.lines, [str(line.get_label()) for line in axes.lines], frameon=False)

@@ -87,15 +87,17 @@ def evaluate(
     measurer = Measurer(fgd_encoder if real_sets else None, arms, gestures, warnings + unpaired)
     samples, done, total = {}, count(1), sum(map(len, clips.values()))
     for name, takes in clips.items():
-        editing = (cued, bases) if name in sets else ((), ())
         samples[name] = measurer.measure(
-            takes, *editing, lambda: progress("Scoring", next(done) / total)
+            takes,
+            cued if name in sets else (),
+            bases if name in sets else (),
+            lambda: progress("Scoring", next(done) / total),
         )
 
     references = {name: samples[column] for name, column in columns.items()}
     evaluation = Evaluation(
         {name: score(own, references) for name, own in samples.items()},
-        measurer.encoder and measurer.encoder.name,
+        fgd_encoder.name if real_sets else None,
         measurer.warnings,
     )
     if trial and save:

@@ -58,7 +58,7 @@ def beat_consistency(trace: Trace, sound: Sound) -> Beats:
     seconds = speeds.shape[1] / FPS
     shifts = np.linspace(LEAST_SHIFT_SECONDS, seconds - LEAST_SHIFT_SECONDS, SHIFTS)
     times = np.vstack([sound.onsets, (sound.onsets + shifts[:, None]) % seconds])
-    scores = sum(_nearness(times, _minima(speed) / FPS) for speed in speeds) / len(speeds)
+    scores = np.mean([_nearness(times, _minima(speed) / FPS) for speed in speeds], axis=0)
     return Beats(scores[0], scores[1:].mean(axis=0))
 
 

@@ -66,5 +66,5 @@ def _label(name: str) -> NDArray[np.uint8]:
     text = canvas.figure.text(0.5, 0.5, printable(name), parse_math=False, size=14, color="white")
     text.set(ha="center", va="center_baseline")
     text.set_fontsize(14 * min(1, 0.94 * WIDTH / (text.get_window_extent().width + 1)))
-    canvas.draw()
-    return np.array(canvas.buffer_rgba())
+    canvas.draw()  # type: ignore[no-untyped-call]
+    return np.array(canvas.buffer_rgba())  # type: ignore[no-untyped-call]

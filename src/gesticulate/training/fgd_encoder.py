@@ -73,7 +73,8 @@ def _takes(prepared: Prepared, rng: np.random.Generator) -> tuple[list[str], lis
     """The names of the takes, and the channels of each and of its mirror image."""
     usable = [t for t in prepared.takes if t.split == "train" and t.has_motion]
     usable = sorted((t for t in usable if t.frames >= WINDOW), key=lambda take: take.name)
-    names, takes, frames = [], [], 0
+    takes: list[Floats] = []
+    names, frames = [], 0
     for take in (usable[index] for index in rng.permutation(len(usable))):
         turns = Trace(Motion.load(prepared.folder / TAKES / take.key / MOTION)).turns
         names.append(take.name)
