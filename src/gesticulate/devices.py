@@ -1,7 +1,7 @@
 """What the networks run on: torch's devices, and onnxruntime's threads."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gesticulate.errors import GesticulateError, needs_extra
 
@@ -17,6 +17,14 @@ def torch_device(name: str) -> "torch.device":
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise GesticulateError(f"torch has no device {name!r} on this machine") from error
+
+
+def import_onnxruntime() -> Any:
+    """Late, and without the telemetry that its official builds would send to Microsoft."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    return onnxruntime
 
 
 def onnx_threads() -> int:

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -23,3 +27,11 @@ def test_a_window_comes_out_the_same_to_the_bit_in_any_batch(monkeypatch, thread
     alone = np.concatenate([clean([row]) for row in range(7)])
     for rows in (list(range(7)), [5, 2], [6, 0, 3]):
         np.testing.assert_array_equal(clean(rows), alone[rows])
+
+
+def test_loading_a_model_leaves_no_telemetry_record(tmp_path):
+    places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "TMPDIR"), str(tmp_path))
+    environment = {k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"} | places
+    script = "import gesticulate; gesticulate.load()"
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert not list(tmp_path.rglob("*"))

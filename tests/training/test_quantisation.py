@@ -1,11 +1,11 @@
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 import torch
 from synthetic import voice
 
 import gesticulate
+from gesticulate.devices import import_onnxruntime
 from gesticulate.nets.denoiser import Denoiser
 from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import ModelFolder
@@ -49,6 +49,7 @@ def test_a_wild_neighbour_in_the_batch_changes_nothing(exported):
 
 
 def test_no_pair_of_products_overflows_16_bits_on_a_processor_without_vnni(exported, tmp_path):
+    onnxruntime = import_onnxruntime()
     folder, options = ModelFolder.read(exported[0]), onnxruntime.SessionOptions()
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(v) for v in folder.parameters.values()]
     options.add_external_initializers(list(folder.parameters), values)

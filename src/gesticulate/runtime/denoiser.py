@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
-from gesticulate.devices import onnx_threads
+from gesticulate.devices import import_onnxruntime, onnx_threads
 from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import GRAPH, WEIGHTS, ModelFolder
@@ -28,8 +28,7 @@ class Denoiser(Protocol):
 
 class OnnxDenoiser:
     def __init__(self, folder: ModelFolder) -> None:
-        import onnxruntime as ort
-
+        ort = import_onnxruntime()
         options = ort.SessionOptions()
         options.log_severity_level = 4
         small = sum(value.size for value in folder.parameters.values()) < SMALL_NETWORK

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
-from gesticulate.devices import onnx_threads
+from gesticulate.devices import import_onnxruntime, onnx_threads
 from gesticulate.errors import GesticulateError, needs_extra
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -51,8 +51,7 @@ def unit(vectors: Floats) -> Floats:
 
 @cache
 def _model() -> tuple[Any, Any]:
-    import onnxruntime
-
+    onnxruntime = import_onnxruntime()
     with needs_extra("speech"):
         from tokenizers import Tokenizer
 
