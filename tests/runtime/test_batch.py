@@ -133,6 +133,16 @@ def test_an_interruption_stops_the_rest_and_leaves_no_draft(model):
     assert all(len(Motion.load(Path("clips", name))) == 30 for name in written())
 
 
+@pytest.mark.parametrize("suffix", ["glb", "vrma", "bvh"])
+def test_an_avatar_that_is_read_once_keeps_nothing_of_earlier_lines(model, suffix):
+    model.generate("lines/hello.wav").save("me.glb")
+    avatar = None if suffix == "vrma" else "me.glb"
+    *_, last = gesticulate.generate("lines", "clips", format=suffix, avatar=avatar, model=model)
+    alone = Path(last.line.output.name)
+    model.generate(last.line.speech, seed=last.line.seed).save(alone, avatar=avatar)
+    assert last.line.output.read_bytes() == alone.read_bytes()
+
+
 def test_every_option_of_the_command_is_a_keyword():
     functions = gesticulate.generate, gesticulate.Model.generate, Motion.save
     keywords = {name for function in functions for name in inspect.signature(function).parameters}

@@ -120,6 +120,11 @@ class _Samples(Audio):
     def __str__(self) -> str:
         return "the audio"
 
+    def _resampled(self, rate: int) -> Iterator[Floats]:
+        if rate != self.rate:
+            return super()._resampled(rate)
+        return (self.mono[span].copy() for span in spans(len(self.mono), BLOCK_SAMPLES))
+
     def _frames(self) -> Iterator["AudioFrame"]:
         from av import AudioFrame
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Array, Floats, unstacked
 
 
 def euler_to_quaternion(angles: Floats, order: str) -> Floats:
     """`angles` is (..., len(order)). An order may have any axes, and any number of them."""
     zero = np.zeros(angles.shape[:-1], angles.dtype)
     vector, real = [zero, zero, zero], zero + 1
-    for letter, angle in zip(order, np.unstack(angles / 2, axis=-1), strict=True):
+    for letter, angle in zip(order, unstacked(angles / 2), strict=True):
         i, j, k = (("XYZ".index(letter) + step) % 3 for step in range(3))
         cosine, sine = np.cos(angle), np.sin(angle)
         vector[i], real = vector[i] * cosine + real * sine, real * cosine - vector[i] * sine
@@ -39,8 +39,9 @@ def continuous(angles: Floats) -> Floats:
     """The same rotations (frames, ..., 3), by the angles nearest to those of the frame before."""
     twins = np.pi + angles * np.array([1, -1, 1], angles.dtype)
 
-    def step(before: Floats) -> Floats:
-        return np.abs((angles[1:] - before[:-1] + np.pi) % (2 * np.pi) - np.pi).sum(axis=-1)
+    def step(before: Floats) -> Array:
+        turns = (angles[1:] - before[:-1]) / (2 * np.pi)
+        return sum(unstacked(np.abs(turns - np.rint(turns))))
 
     switched = np.logical_xor.accumulate(step(twins) < step(angles), axis=0)[..., None]
     chosen = np.concatenate([angles[:1], np.where(switched, twins[1:], angles[1:])])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, cross
 
 X, Y, Z = np.eye(3)
 RING_SPACING = 0.04
@@ -22,9 +22,8 @@ class Surface:
     @property
     def normals(self) -> Floats:
         a, b, c = np.unstack(self.vertices[self.faces], axis=1)
-        total = np.zeros_like(self.vertices)
-        np.add.at(total, self.faces, np.cross(b - a, c - a)[:, None])
-        return _unit(total)
+        areas, count = np.repeat(cross(b - a, c - a).T, 3, axis=1), len(self.vertices)
+        return _unit(np.column_stack([np.bincount(self.faces.ravel(), x, count) for x in areas]))
 
 
 def loft(sections: ArrayLike, axis: Floats, across: Floats, sides: int) -> Surface:
@@ -40,8 +39,8 @@ def loft(sections: ArrayLike, axis: Floats, across: Floats, sides: int) -> Surfa
     )
     centres, widths, depths = outline[1:-1, None, :3], outline[1:-1, 3:4], outline[1:-1, 4:]
 
-    deep = _unit(np.cross(axis, across))
-    wide = _unit(np.cross(deep, axis))
+    deep = _unit(cross(axis, across))
+    wide = _unit(cross(deep, axis))
     angles = np.arange(sides) * 2 * np.pi / sides
     rings = (widths * np.cos(angles))[..., None] * wide + (depths * np.sin(angles))[
         ..., None
@@ -77,7 +76,7 @@ def _round_off(points: Floats) -> Floats:
     """Chaikin's corner cutting, which tends to a quadratic B-spline."""
     for _ in range(4):
         cuts = np.stack([3 * points[:-1] + points[1:], points[:-1] + 3 * points[1:]], axis=1) / 4
-        points = np.vstack([points[0], *cuts, points[-1]])
+        points = np.concatenate([points[:1], cuts.reshape(-1, points.shape[1]), points[-1:]])
     return points
 
 

@@ -3,6 +3,7 @@
 They import the library inside their functions, so that `--help` answers at once.
 """
 
+import gc
 import io
 import signal
 import sys
@@ -44,6 +45,7 @@ app.command()(train_encoder.train_encoder)
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # or it spends a tenth of start-up searching modules for garbage
     # Unwind when told to stop, as on Ctrl-C, so that no draft is left behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most letters
@@ -55,6 +57,9 @@ def main() -> None:
     except typer.TyperException as error:
         complain(f"{error.format_message()} (see --help)")
         sys.exit(2)
-    except GesticulateError as error:
+    except (GesticulateError, OSError) as error:  # the system's refusals name their file too
         complain(error)
+        sys.exit(1)
+    except MemoryError:
+        complain("out of memory")
         sys.exit(1)

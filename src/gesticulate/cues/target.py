@@ -11,7 +11,7 @@ from gesticulate.arrays import Floats, smoothstep
 from gesticulate.body.animation import Animation
 from gesticulate.body.kinematics import forward_kinematics
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
-from gesticulate.body.smplx import FEET, SMPLX
+from gesticulate.body.smplx import BODY, FEET, SMPLX
 from gesticulate.cues.activity import own_turns
 from gesticulate.cues.clip import Clip
 from gesticulate.cues.joints import ARM, HEAD, LEGS, TRUNK
@@ -23,6 +23,7 @@ HANGING_ROOM = 0.1
 """Radians that a hanging arm is moved out, since the speaker may stand wider than the actor."""
 LIFTED = (0.0, 0.05)
 """Heights of a foot, in metres, between which its contact fades."""
+_BODY = SMPLX.subset(BODY)
 
 
 @dataclass(frozen=True)
@@ -78,14 +79,14 @@ def _target(clip: Clip, joints: frozenset[int] | None, form: Channels, scaling: 
 def _carried(clip: Clip, posture: Floats) -> Floats:
     """Local rotations, (frames, joints, 3, 3), of the clip made from another standing pose."""
     turns, origin = own_turns(clip.animation), np.zeros(3, np.float32)
-    stands = forward_kinematics(SMPLX, np.stack([turns[0], posture]), np.stack([origin, origin]))[0]
+    stands = forward_kinematics(_BODY, np.stack([turns[0], posture]), np.stack([origin, origin]))[0]
     moves = turns[:, clip.riding] @ turns[0, clip.riding].mT
     turns[:, clip.riding], turns[:, 0] = moves @ posture[clip.riding], posture[0]
 
     # A chest that stoops more than the clip's would swing the arms back; only at the face may it.
     own, theirs = -np.arcsin(stands[:, TRUNK[-1], 1, 2].clip(-1, 1))
     stoop = max(theirs - own, 0) if HEAD[0] in clip.riding else 0
-    positions = forward_kinematics(SMPLX, turns, np.tile(origin, (len(turns), 1)))[1]
+    positions = forward_kinematics(_BODY, turns, np.tile(origin, (len(turns), 1)))[1]
     for sign, (collar, shoulder, _, wrist) in zip((1, -1), ARM.values(), strict=True):
         turns[:, collar] = rotvec_to_matrix(np.array([-stoop, 0, 0], np.float32)) @ turns[:, collar]
         x, y, _ = positions[:, wrist].T

@@ -54,7 +54,15 @@ class Features:
         return {"channels": Representation(self._preset.channels).encode(centred(animation))}
 
     def of_audio(self, audio: Audio) -> dict[str, Floats]:
+        audio = self.ready(audio)
         return self.of_prosody(prosody(audio), audio)
+
+    def ready(self, audio: Audio) -> Audio:
+        """Decoded already, if the features need all its samples as well as its prosody."""
+        settings = self._preset.conditions
+        if settings.sound == "speech" and settings.audio_encoder in ("prosody", "none"):
+            return audio
+        return Audio.open((audio.samples(RATE), RATE))
 
     def of_prosody(self, measured: Floats, audio: Audio) -> dict[str, Floats]:
         """As `of_audio`, for a caller that needs the prosody for itself too."""

@@ -113,10 +113,11 @@ class Model:
             motion = _streamed(stream, audio, chosen := direction.cues(), progress)
             return Performance(motion.poses, motion.trans, audio, tuple(chosen))
 
-        measured, chosen = prosody(audio, progress), direction.cues()
+        sound = self._features.ready(audio)
+        measured, chosen = prosody(sound, progress), direction.cues()
         frames, heard = len(measured), self._manifest.widths.keys()
         if "speech" in heard:
-            features["speech"] = self._features.of_prosody(measured, audio)["speech"]
+            features["speech"] = self._features.of_prosody(measured, sound)["speech"]
         if heard & {"words", "sentence"}:
             features |= self._features.of_words(direction.transcript.words, frames / FPS)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, cross
 from gesticulate.body.interpolation import twist_of
 from gesticulate.body.kinematics import two_bone_ik
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
@@ -84,5 +84,5 @@ def _bearing(keys: Sequence[Arm], sign: int) -> Floats:
         return np.sum([DIRECTIONS[word] for word in words.split()], axis=0) * (sign, 1.0, 1.0)
 
     x = sign * unit(np.array([summed(key.fingers) for key in keys]))
-    z = unit(np.cross(np.array([summed(key.palm) for key in keys]), x))
-    return np.stack([x, np.cross(z, x), z], axis=-1)
+    z = unit(cross(np.array([summed(key.palm) for key in keys]), x))
+    return np.stack([x, cross(z, x), z], axis=-1)
