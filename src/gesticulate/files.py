@@ -1,5 +1,6 @@
 """Checks on users' paths, and writing that leaves a whole result or nothing."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -31,6 +32,13 @@ def check_readable(path: Path) -> None:
         with path.open("rb") as file:
             if not file.read(1):
                 raise GesticulateError(f"{path} is empty")
+
+
+def read_text(path: Path, errors: str = "replace") -> str:
+    """UTF-8, or the UTF-16 that Praat and Windows PowerShell write."""
+    with explained("read", path):
+        data = path.read_bytes()
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def check_writable(path: Path) -> None:

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gesticulate.errors import GesticulateError
-from gesticulate.files import explained, whole
+from gesticulate.files import read_text, whole
 
 
 class Settings(BaseModel):
@@ -30,8 +30,7 @@ class Record(Settings):
         path = folder / cls.FILE
         if not path.is_file():
             raise GesticulateError(f"{folder} is not {cls.KIND}: there is no {path}")
-        with explained("read", path):
-            text = path.read_text("utf-8-sig", errors="replace")
+        text = read_text(path)
         try:
             if _Version.model_validate_json(text).format > cls.FORMAT:
                 raise GesticulateError(f"{folder} needs a newer version of gesticulate")

@@ -47,7 +47,9 @@ _LAYOUTS = {
 
 def probe(path: Path) -> float | None:
     """Check that a file has sound and is whole, as far as its ends tell; return its length."""
-    with _opened(path) as container:
+    with _opened(path) as container, path.open("rb") as file:
+        if file.read(4) == b"RIFX":  # FFmpeg would decode it as little-endian, to noise
+            raise GesticulateError(f"{path} is a big-endian WAV; save it as an ordinary one")
         if _ends_early(path):
             raise GesticulateError(f"{path} is truncated: it is shorter than its header says")
         return _declared_seconds(container)

@@ -11,7 +11,7 @@ from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
 from gesticulate.audio.wav import samples_to_int16
 from gesticulate.body.smplx import FPS
-from gesticulate.corpora.prepared import AUDIO, MOTION, WORDS, mapped
+from gesticulate.corpora.prepared import AUDIO, MOTION, WORDS, mapped, store
 from gesticulate.corpora.recording import Recording
 from gesticulate.errors import GesticulateError
 from gesticulate.files import explained, whole
@@ -50,7 +50,7 @@ class Conversion:
                 # With `model`, it reads back as SMPL-X just as it is.
                 np.savez(draft / MOTION, poses=motion.poses, trans=motion.trans, model="smplx2020")
             if samples is not None:
-                np.save(draft / AUDIO, samples_to_int16(samples))
+                store(draft / AUDIO, samples_to_int16(samples))
             (draft / _SOURCE).write_text(json.dumps({"files": stamp, "frames": frames}), "utf-8")
             if self.folder.exists():
                 self.folder.rename(draft.with_name("outdated"))
@@ -91,7 +91,7 @@ class Conversion:
             computed |= features.of_words(words, frames / FPS)
         for role in missing:
             with whole(self.folder / f"{features.names[role]}.npy") as draft:
-                np.save(draft, computed[role].astype(np.float32, copy=False))
+                store(draft, computed[role].astype(np.float32, copy=False))
 
     def has(self, feature: str) -> bool:
         """Whether the feature is stored, or does not apply to this take."""

@@ -8,6 +8,7 @@ takes/KEY/words.json      a list of [text, start, end], if its words are known
 takes/KEY/FEATURE.npy     what a preset computes from those
 """
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -76,11 +77,19 @@ class Prepared:
         return mapped(self.folder / TAKES / take.key / AUDIO)
 
 
+def store(path: Path, values: NDArray[Any]) -> None:
+    """By way of memory: when the disk fills, `np.save` may cut a file short without an error."""
+    np.save(buffer := io.BytesIO(), values)
+    path.write_bytes(buffer.getbuffer())
+
+
 def mapped(path: Path) -> NDArray[Any]:
     with explained("read", path):
         try:
             return np.asarray(np.load(path, mmap_mode="r"))
         except (ValueError, EOFError) as error:
-            raise GesticulateError(
-                f"{path} is damaged: remove {path.parent} and run `data prepare` again"
-            ) from error
+            raise damaged(path) from error
+
+
+def damaged(path: Path) -> GesticulateError:
+    return GesticulateError(f"{path} is damaged: remove {path.parent} and run `data prepare` again")

@@ -11,7 +11,7 @@ from typing import Any
 from gesticulate.cues.entry import gesture_name
 from gesticulate.cues.joints import SIDES, part_names
 from gesticulate.errors import GesticulateError, unknown
-from gesticulate.files import PathLike, check_writable, explained, whole
+from gesticulate.files import PathLike, check_writable, read_text, whole
 
 _OPTIONS = ("hand", "strength", "ramp", "joints")
 
@@ -71,8 +71,7 @@ class Cue:
 def read_cues(path: PathLike) -> list[Cue]:
     """A text file with a cue on each line, as `Cue.parse` takes it. `#` starts a comment."""
     path, cues = Path(path), []
-    with explained("read", path):
-        text = path.read_text("utf-8-sig", errors="replace")
+    text = read_text(path)
     if "\0" in text:
         raise GesticulateError(f"{path} is not UTF-8 text")
     for number, line in enumerate(text.splitlines(), start=1):

@@ -57,7 +57,8 @@ def make_clip(animation: Animation, stored: Stored | None) -> Clip:
 
 def read_clip(path: Path, stored: Stored | None, hand: str | None) -> Clip:
     with explained("read", path):
-        clip = _read(path.resolve(), path.stat().st_mtime_ns, stored)
+        modified = path.stat().st_mtime_ns
+        clip = _read(path.resolve(), modified, stored)
     return clip if hand is None or hand == clip.hand else clip.mirrored
 
 

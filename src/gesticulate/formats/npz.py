@@ -42,7 +42,7 @@ def _animation(archive: Mapping[str, Any]) -> Animation:
     if missing := sorted({"poses", "trans"} - keys):
         raise ValueError(f"it has no {' or '.join(missing)}, so it is not SMPL motion")
     poses = np.asarray(archive["poses"])
-    is_beat = poses.shape[1:] == (3 * len(SMPLX),) and not keys & _AMASS_KEYS
+    is_beat = poses.shape[1:] in ((3 * len(SMPLX),), (len(SMPLX), 3)) and not keys & _AMASS_KEYS
     rate = next((np.asarray(archive[key]) for key in _RATES if key in keys), None)
     if rate is None and is_beat:
         rate = np.array(FPS)

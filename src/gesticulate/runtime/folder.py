@@ -17,6 +17,7 @@ from gesticulate.arrays import Floats
 from gesticulate.errors import GesticulateError, needs_extra, unknown
 from gesticulate.files import PathLike, explained
 from gesticulate.records import Record
+from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.settings import Preset
 
@@ -69,6 +70,11 @@ class ModelFolder:
             raise GesticulateError(
                 f"{folder / WEIGHTS} is damaged: it has values that are not finite"
             )
+        mean, scale = normalisation.mean, normalisation.scale
+        if not mean.shape == scale.shape == (Representation(manifest.preset.channels).count,):
+            raise GesticulateError(f"{Manifest.FILE} does not describe {folder / WEIGHTS}")
+        if (scale <= 0).any():
+            raise GesticulateError(f"{folder / WEIGHTS} is damaged")
         with explained("read", folder / GRAPH):
             return ModelFolder(manifest, tensors, normalisation, (folder / GRAPH).read_bytes())
 

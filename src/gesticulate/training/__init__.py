@@ -1,5 +1,6 @@
 """Training: examples, objectives, the loop and export. Needs the `train` extra."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -54,4 +55,10 @@ def train(
         raise GesticulateError("teacher_steps needs a model to start from, as the teacher")
     prepared = Prepared.open(Path(data))
     check_vacant(Path(output))
-    run(settings, prepared, Path(output), start, resume, terms, progress)
+    try:
+        run(settings, prepared, Path(output), start, resume, terms, progress)
+    except (MemoryError, RuntimeError) as error:
+        # torch has no class of its own for it on a CPU.
+        if not re.search("allocate|out of memory", str(error)):
+            raise
+        raise GesticulateError("out of memory: use a smaller --batch-size or network") from error

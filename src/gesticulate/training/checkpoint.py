@@ -1,5 +1,6 @@
 """The state of an unfinished run, in one file."""
 
+import io
 import pickle
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,9 @@ def save(path: Path, model: Manifest, trainer: Trainer, iterations_done: int) ->
         "iterations_done": iterations_done,
         "trainer": trainer.state(),
     }
-    with whole(path) as draft, draft.open("wb") as file:
-        torch.save(state, file)
+    torch.save(state, buffer := io.BytesIO())  # into a file, it would garble the system's errors
+    with whole(path) as draft:
+        draft.write_bytes(buffer.getbuffer())
 
 
 def settings(output: Path) -> Preset | None:
@@ -55,8 +57,8 @@ def restore(path: Path, model: Manifest, trainer: Trainer) -> int:
 def _read(path: Path) -> tuple[Manifest, dict[str, Any]]:
     try:
         state = torch.load(path, "cpu", weights_only=True)
-    except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
+        if state["format"] > FORMAT:
+            raise GesticulateError(f"{path} needs a newer version of gesticulate")
+    except (RuntimeError, OSError, EOFError, LookupError, pickle.UnpicklingError) as error:
         raise GesticulateError(f"{path} is damaged") from error
-    if state["format"] > FORMAT:
-        raise GesticulateError(f"{path} needs a newer version of gesticulate")
     return Manifest.model_validate_json(state["model"]), state

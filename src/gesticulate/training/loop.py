@@ -17,7 +17,7 @@ from gesticulate.settings import Preset
 from gesticulate.training import checkpoint
 from gesticulate.training.examples import Examples
 from gesticulate.training.export import export
-from gesticulate.training.monitor import Monitor
+from gesticulate.training.monitor import Monitor, quiet_writer
 from gesticulate.training.pool import Pool
 from gesticulate.training.resting import rest_pose
 from gesticulate.training.trainer import Trainer
@@ -46,11 +46,10 @@ def run(
     if len(accelerator.gather(torch.tensor([first], device=accelerator.device)).unique()) > 1:
         raise GesticulateError(f"to resume, every machine must have the same {saved}")
 
-    with ExitStack() as stack:
+    with explained("write", folder), quiet_writer(), ExitStack() as stack:
         monitor = None
         if accelerator.is_main_process:
-            with explained("write", folder):
-                monitor = Monitor(folder, data, model, normalisation, first)
+            monitor = Monitor(folder, data, model, normalisation, first)
             stack.enter_context(closing(monitor))
         for done in range(first + 1, settings.iterations + 1):
             losses = trainer.step(examples, done - 1)

@@ -1,5 +1,8 @@
 """What a run shows of itself: TensorBoard curves, and videos of the model so far."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,6 +23,22 @@ from gesticulate.training.trainer import Trainer
 
 VIDEO_SECONDS = 6
 VIDEO_STEPS = 20
+
+
+@contextmanager
+def quiet_writer() -> Iterator[None]:
+    """TensorBoard's thread raises its error in ours too, so it need not print a traceback."""
+    usual = threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        if not type(failure.thread).__module__.startswith("tensorboard"):
+            usual(failure)
+
+    threading.excepthook = hook
+    try:
+        yield
+    finally:
+        threading.excepthook = usual
 
 
 class Monitor:

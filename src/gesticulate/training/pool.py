@@ -8,7 +8,7 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
-from gesticulate.corpora.prepared import Prepared, Split, Take
+from gesticulate.corpora.prepared import TAKES, Prepared, Split, Take, damaged
 from gesticulate.runtime.features import Features
 from gesticulate.settings import LATENT_WIDTH, Preset
 
@@ -34,7 +34,7 @@ class Lottery:
 class Pool:
     def __init__(self, data: Prepared, split: Split, preset: Preset) -> None:
         self._preset, self._names = preset, Features(preset).names
-        self._open = lru_cache(OPEN_FILES)(data.feature)
+        self._data, self._open = data, lru_cache(OPEN_FILES)(self._checked)
         self._kept = lru_cache(SMALL_FILES)(self._copy_if_small)
         shortest = preset.windows.frames * FPS / preset.channels.fps
         takes = [take for take in data.takes if take.split == split and take.frames >= shortest]
@@ -48,11 +48,18 @@ class Pool:
         """The conditions that come with a take's audio."""
 
     def feature(self, take: Take, role: str) -> Floats:
-        kept = self._kept(take, self._names[role])
-        return self._open(take, self._names[role]) if kept is None else kept
+        kept = self._kept(take, role)
+        return self._open(take, role) if kept is None else kept
 
-    def _copy_if_small(self, take: Take, name: str) -> Floats | None:
-        mapped = self._open(take, name)
+    def _checked(self, take: Take, role: str) -> Floats:
+        values, channels = self._data.feature(take, self._names[role]), self._preset.channels
+        rows = take.frames / FPS * (1 if role == "sentence" else channels.fps)
+        if values.ndim != (1 if role == "stress" else 2) or len(values) < rows - 2:
+            raise damaged(self._data.folder / TAKES / take.key / f"{self._names[role]}.npy")
+        return values
+
+    def _copy_if_small(self, take: Take, role: str) -> Floats | None:
+        mapped = self._open(take, role)
         return mapped.copy() if mapped.nbytes <= SMALL_BYTES else None
 
     def sample_of(self, style: str | None) -> list[Floats]:

@@ -9,7 +9,7 @@ from typing import get_args
 from gesticulate.corpora.layouts import plain
 from gesticulate.corpora.prepared import Split
 from gesticulate.corpora.recording import Recording
-from gesticulate.files import explained
+from gesticulate.files import read_text
 
 _DANCE = re.compile(r"g[A-Z]{2}_s[A-Z]{2}_c\w+_d\d+_m[A-Z]{2}\d_ch\d+")
 _MUSIC = re.compile(r"m[A-Z]{2}\d")
@@ -43,9 +43,4 @@ def recordings(files: Sequence[Path]) -> Iterator[Recording]:
 
 
 def _listed(files: Sequence[Path], name: str) -> set[str]:
-    names: set[str] = set()
-    for path in files:
-        if path.name == name:
-            with explained("read", path):
-                names.update(path.read_text("utf-8-sig", errors="replace").split())
-    return names
+    return {word for path in files if path.name == name for word in read_text(path).split()}

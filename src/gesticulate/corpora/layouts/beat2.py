@@ -11,7 +11,7 @@ from gesticulate.corpora.layouts.beat import with_speaker
 from gesticulate.corpora.prepared import Split
 from gesticulate.corpora.recording import Recording
 from gesticulate.errors import GesticulateError
-from gesticulate.files import explained
+from gesticulate.files import read_text
 
 _FOLDERS = ("smplxflame_30", "wave16k", "textgrid")
 _LISTING = "train_test_split.csv"
@@ -37,8 +37,7 @@ def recordings(files: Sequence[Path]) -> Iterator[Recording]:
 
 
 def _kinds(listing: Path) -> dict[str, str]:
-    with explained("read", listing):
-        text = listing.read_text("utf-8-sig", errors="replace").lower()
+    text = read_text(listing).lower()
     try:
         lines = re.sub(r"[;\t]", ",", text).splitlines()
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, skipinitialspace=True)]

@@ -1,11 +1,10 @@
 """Transcript files, chosen by suffix. Each timed format is read as passages of marked-up text."""
 
-import json
 from importlib import import_module
 from pathlib import Path
 
 from gesticulate.errors import GesticulateError
-from gesticulate.files import PathLike, check_readable, explained
+from gesticulate.files import PathLike, check_readable, read_text
 from gesticulate.words import Transcript
 from gesticulate.words.transcripts.markup import spread, untimed
 
@@ -45,6 +44,4 @@ def read_transcript(path: PathLike) -> Transcript:
 def _text(path: Path, errors: str) -> str:
     if path.stat().st_size > MAX_MEGABYTES << 20:
         raise GesticulateError(f"it is over the limit of {MAX_MEGABYTES} MB")
-    with explained("read", path):
-        data = path.read_bytes()
-    return "\n".join(data.decode(json.detect_encoding(data), errors).splitlines())
+    return "\n".join(read_text(path, errors).splitlines())
