@@ -4,6 +4,7 @@ python benchmarks/training.py PREPARED [--preset NAME] [--set KEY=VALUE]
 """
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +14,21 @@ from speed import seconds_for
 from gesticulate.cli.options import parse_settings
 from gesticulate.corpora.prepared import Prepared
 from gesticulate.presets import find_preset
+from gesticulate.settings import Preset
 from gesticulate.training.examples import Examples
 from gesticulate.training.loop import describe, find_accelerator
 from gesticulate.training.pool import Pool
 from gesticulate.training.trainer import Trainer
+
+
+def training_step(data: Path, preset: Preset) -> tuple[Callable[[], object], Callable[[], object]]:
+    """A step to time, and the drawing of its batch alone."""
+    pool = Pool(Prepared.open(data), "train", preset)
+    model, normalisation = describe(preset, pool, None)
+    examples, size = Examples(pool, model), preset.training.batch_size
+    trainer = Trainer(model, normalisation, None, find_accelerator())
+    draw = partial(examples.batch, size, np.random.default_rng(0))
+    return partial(trainer.step, examples, 0), draw
 
 
 def main() -> None:
@@ -26,12 +38,8 @@ def main() -> None:
     parser.add_argument("--set", action="append")
     args = parser.parse_args()
     preset = find_preset(args.preset).changed(parse_settings(args.set))
-    pool, size = Pool(Prepared.open(args.data), "train", preset), preset.training.batch_size
-    model, normalisation = describe(preset, pool, None)
-    examples = Examples(pool, model)
-    trainer = Trainer(model, normalisation, None, find_accelerator())
-    step = seconds_for(partial(trainer.step, examples, 0))
-    batch = seconds_for(partial(examples.batch, size, np.random.default_rng(0)))
+    size = preset.training.batch_size
+    step, batch = map(seconds_for, training_step(args.data, preset))
     print(f"{size} windows in {step:.2f} s, of which {batch / step:.1%} is drawing them")
 
 
