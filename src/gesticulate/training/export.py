@@ -79,7 +79,7 @@ def _can_rehearse(model: Manifest) -> bool:
 def _rehearse(model: Model) -> None:
     """Speech and silence, in every manner, from files and live."""
     voice = np.pad(Audio.open(DEMO_SPEECH).samples(RATE)[: 8 * RATE], (0, 2 * RATE))
-    styles = model.styles[:8] or [None]
+    styles: list[str | None] = [*model.styles[:8]] or [None]
     for seed, (style, energy) in enumerate(product(styles, (0, 2) if model.has_energy else (1, 1))):
         model.generate(
             (voice, RATE), seed=seed, style=style, energy=energy, rest_ends=seed % 4 == 1
