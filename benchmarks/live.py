@@ -29,6 +29,7 @@ from gesticulate.cli.demo import SPEECH
 from gesticulate.devices import onnx_threads
 from gesticulate.server.client import Live, connect
 from gesticulate.server.limits import LIMITS
+from gesticulate.server.timeline import CHANGE_SECONDS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from served import Server, serving
@@ -190,15 +191,16 @@ async def cue_delay(server: Server, options: argparse.Namespace, name: str) -> f
         uncued = []
         while len(uncued) < 1.5 * FPS:
             uncued += (await anext(live)).get("rotations", ())
-        sent, asked = live.now, time.perf_counter()
-        await live.send("cue", name=name)
+        # Playback is put at the worst moment: just too late for the cue to change a frame sooner.
+        sent, asked = 0.5 - CHANGE_SECONDS, time.perf_counter()
+        await live.send("cue", name=name, now=sent)
         async for message in live:
             first = round(message["start"] * FPS) if message["type"] == "poses" else 0
             frames = zip(message.get("rotations", ()), uncued[first:], strict=False)
             for frame, (new, old) in enumerate(frames, first):
                 if np.abs(np.vecdot(new, old)).min() < np.cos(np.radians(VISIBLE_DEGREES / 2)):
                     return max(frame / FPS - sent, time.perf_counter() - asked)
-            if live.now > len(uncued) / FPS:
+            if time.perf_counter() > asked + 2:
                 break
     return np.inf
 

@@ -79,6 +79,12 @@ def test_vrm_bones_go_by_their_names_in_vrm_1():
     assert len(ready["parts"]["legs"]) == 9
 
 
+def test_a_forms_rig_may_be_typed_or_saved_loosely():
+    assert parse_rig(" VRM\n") == "vrm"
+    text = json.dumps(nodes_of(Actor.of("vroid")))
+    assert parse_rig(f"\ufeff{text}\r\n") == parse_rig(text)
+
+
 def test_a_declared_humanoid_overrules_what_is_found():
     nodes = nodes_of(Actor.of("beat")) | {"humanoid": {"head": "HeadEnd", "leftEye": "Head"}}
     assert poser_for(parse_rig(json.dumps(nodes))).describe()["parts"]["head"][-1] == "HeadEnd"

@@ -123,16 +123,17 @@ def test_utterances_pushed_ahead_follow_each_other(model):
     assert (second["start"], second["sample"]) == (pytest.approx(first["start"] + 1), 16_000)
 
 
-def test_a_cue_changes_what_was_made_from_playback_on(model):
+@pytest.mark.parametrize("name", ["wave", "nod"])
+def test_a_cue_changes_what_was_made_from_playback_on(model, name):
     call = Call(model)
     call.timeline.hear(PCM[: 2 * SECOND])
     call.wait(0.5)
     before = call.poses
-    call.timeline.cue(Cue(type="cue", name="wave"))
+    call.timeline.cue(Cue(type="cue", name=name))
     assert call.timeline.slack == 0
     call.wait(STEP)
     changed = np.abs(call.poses[: len(before)] - before).max(axis=1) > 0.02
-    assert 0.5 < changed.argmax() / 30 < 0.8
+    assert 0.5 < changed.argmax() / 30 < 0.75
     assert 0.5 < call.heard("cued")[0]["at"] < 2.5
 
 

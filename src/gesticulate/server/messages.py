@@ -99,8 +99,9 @@ def parse_message(text: str) -> Message:
 
 def parse_rig(text: str) -> RigChoice:
     """From a form's field: a name, or a skeleton as JSON."""
+    text = text.removeprefix("\ufeff").strip()
     try:
-        return _RIGS.validate_python(text) if text.isalpha() else _RIGS.validate_json(text)
+        return _RIGS.validate_python(text.lower()) if text.isalpha() else _RIGS.validate_json(text)
     except ValidationError as error:
         raise GesticulateError(f"rig.{first_problem(error):.300}") from error
 

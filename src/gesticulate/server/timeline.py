@@ -96,7 +96,8 @@ class Timeline:
 
     def cue(self, cue: Cue) -> None:
         now = self._soonest(cue.now)
-        made = self.stream.cue(cue.name, at=cue.at, now=now, hand=cue.hand, strength=cue.strength)
+        at = now if cue.at is None else cue.at  # it then hurries past a clip's quiet lead-in
+        made = self.stream.cue(cue.name, at=at, now=now, hand=cue.hand, strength=cue.strength)
         self._revising = True
         self._tell("cued", name=made.name, at=made.at)
 
