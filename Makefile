@@ -9,7 +9,7 @@ demo: .venv/core
 
 # Tests that need Node.js, Chromium or Blender are skipped, and listed, where those are missing.
 test: lint web/node_modules $(BLENDER)/program
-	GESTICULATE_BLENDER="$${GESTICULATE_BLENDER:-$$(cat $(BLENDER)/program)}" $(BIN)/pytest -rs
+	GESTICULATE_BLENDER="$${GESTICULATE_BLENDER:-$$(cat $(BLENDER)/program)}" $(BIN)/pytest -rs --numprocesses 2 --dist loadfile
 
 lint: .venv/development
 	$(BIN)/ruff check
@@ -20,11 +20,9 @@ lint: .venv/development
 benchmark: .venv/development
 	$(BIN)/python benchmarks/speed.py
 
-# Retrains the shipped model, as build/compact. docs/model-card.md says what goes in the folders.
+# Retrains the shipped model, as build/compact-distillation. docs/model-card.md says what DATA holds.
 model: .venv/development
-	mkdir -p build
-	$(BIN)/gesticulate data prepare "$(BEAT2)" "$(VOICES)" -o build/data
-	$(BIN)/gesticulate train --preset compact --data build/data -o build/compact --resume
+	$(BIN)/python scripts/train_compact.py "$(DATA)" -o build
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

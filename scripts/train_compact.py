@@ -83,10 +83,11 @@ def main() -> None:
     stages = [
         ("compact-pretraining", pretraining_corpora, {}),
         ("compact", speaking_corpora, {"renormalise": True}),
+        ("compact-distillation", speaking_corpora, {}),
     ]
     start = None
     for preset, corpora, changes in stages:
-        model, prepared = args.output / preset, args.output / f"{preset}-data"
+        model, prepared = args.output / preset, args.output / corpora.__name__
         if not model.exists():
             with progress_bar() as progress:
                 shared = {"preset": preset, "set": changes, "progress": progress}

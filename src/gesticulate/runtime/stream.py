@@ -116,7 +116,7 @@ class Stream:
         else:
             first = self._first_to_change(now)
         if not timed:
-            cue = replace(cue, at=first / FPS + self._bank.clip(cue.name, cue.hand).stroke)
+            cue = replace(cue, at=first / FPS)
         _check_seconds("a cue's time", cue.at, longest=self.time + MAX_HOURS * 3600)
         if len(self._showing.edit) >= MAX_CUES:
             raise GesticulateError(f"a stream holds at most {MAX_CUES} recent and coming cues")
@@ -141,10 +141,11 @@ class Stream:
         """Playback was cut there: drop later audio and cues, and go on from that pose."""
         self._check_open()
         frame = self._frame_at("at", at)
-        self._hearing.close()
+        self._hearing.close()  # so that its last frames are there to keep
         if at > self.time:
             self._hearing.idle(at - self.time)
         self._hearing.cut(at)
+        self._hearing.close()
         self._change_manner(frame, manner(self._model, self._style, self._energy))
         self._showing.go_back(frame)
         self._showing.edit.cut(frame)

@@ -88,7 +88,6 @@ class Timeline:
     def interrupt(self, at: float | None) -> None:
         at = min(self.now + CHANGE_SECONDS if at is None else at, self.stream.time)
         self.stream.interrupt(at=at)
-        self.stream.queue_flush()
         self._speaking, self._odd_byte = False, b""
         self._made, self.now = min(self._made, at), min(self._clock, at)
         self._tell("listening", start=self.stream.time)
@@ -96,8 +95,7 @@ class Timeline:
 
     def cue(self, cue: Cue) -> None:
         now = self._soonest(cue.now)
-        at = now if cue.at is None else cue.at  # it then hurries past a clip's quiet lead-in
-        made = self.stream.cue(cue.name, at=at, now=now, hand=cue.hand, strength=cue.strength)
+        made = self.stream.cue(cue.name, at=cue.at, now=now, hand=cue.hand, strength=cue.strength)
         self._revising = True
         self._tell("cued", name=made.name, at=made.at)
 

@@ -85,7 +85,7 @@ def _rehearse(model: Model) -> None:
             (voice, RATE), seed=seed, style=style, energy=energy, rest_ends=seed % 4 == 1
         )
     with suppress(GesticulateError):  # not every model can stream
-        model.generate((voice[: 2 * RATE], RATE), lookahead=0.5)
+        model.generate((voice, RATE), lookahead=0.8)
 
 
 def rounding_error(folder: ModelFolder, denoiser: Denoiser) -> float:

@@ -21,8 +21,11 @@ from gesticulate.settings import LATENT_WIDTH, Preset
 
 AUDIO_DELAY = 0.006
 """Seconds past a frame's end that resampling and prosody wait for."""
-HANDSHAKE_FRAMES = 4
+HANDSHAKE_FRAMES = 5
 """Over these a new plan fades in from the last one."""
+REDRAWN_FRAMES = 6
+"""Settled frames that a plan makes again from their noise. A plan that is tied to the very last
+frame puts each gesture off, and the next plan does so again."""
 NOISE_BLOCK = 64
 
 
@@ -86,16 +89,17 @@ def plan_together(
 ) -> None:
     """Settle one more hop of each, in one batch. They share their settings and their denoiser."""
     preset, denoiser = planners[0].preset, planners[0].denoiser
-    known, size = preset.windows.live_past, preset.windows.live_frames
+    now, size = preset.windows.live_past, preset.windows.live_frames
+    known = now - REDRAWN_FRAMES
     windows = [
-        hearing.window(planner.settled.stop, known, planner.ahead, size)
+        hearing.window(planner.settled.stop, now, planner.ahead, size)
         for planner, hearing in zip(planners, hearings, strict=True)
     ]
     given = {name: np.stack([manner[name] for manner in manners]) for name in manners[0]}
     given["speech"], given["heard"] = (np.stack(each) for each in zip(*windows, strict=True))
     given["known"] = np.zeros_like(given["heard"])
     given["known"][:, :known] = 1
-    pasts, draws = np.stack([planner.past() for planner in planners]), itertools.count()
+    pasts, draws = np.stack([planner.past()[:known] for planner in planners]), itertools.count()
 
     def noise() -> Floats:
         draw = next(draws)
@@ -104,9 +108,9 @@ def plan_together(
     def denoise(noisy: Floats, t: float) -> Floats:
         noisy[:, :known] = pasts
         if preset.adversarial:
-            given["latent"] = noise()[:, known, :LATENT_WIDTH]
+            given["latent"] = noise()[:, now, :LATENT_WIDTH]
         return predict(denoiser, noisy, t, given, preset.diffusion.guidance)
 
     plans = sampler_of(preset.diffusion).sample(denoise, noise)
     for planner, plan in zip(planners, plans, strict=True):
-        planner.settle(plan[known:])
+        planner.settle(plan[now:])
