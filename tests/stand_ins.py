@@ -1,0 +1,105 @@
+"""Small files under the names that the docs use: `STAND_INS[name](path)` makes one."""
+
+import pickle
+import shutil
+from functools import cache
+
+import numpy as np
+import pytest
+import soundfile
+from gltf_reference import character
+from rig_families import Actor
+from small_corpora import textgrid
+from synthetic import swaying, voice
+
+from gesticulate import GesticulateError, Motion
+from gesticulate.audio.source import Audio
+from gesticulate.files import DEMO_SPEECH
+from gesticulate.formats import blender
+
+RATE = 16_000
+SCRIPT = "Hi there! [wave] A moment ago, I was only a voice. And now, look at me!"
+SPEECH_SECONDS = 7
+
+
+def speech(path):
+    soundfile.write(path, Audio.open(DEMO_SPEECH).samples(RATE)[: SPEECH_SECONDS * RATE], RATE)
+
+
+def motion(path, seconds=SPEECH_SECONDS):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Motion.from_animation(swaying(30 * seconds, seed=seconds)).save(path)
+
+
+def sound(path, seconds=SPEECH_SECONDS):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, voice(seconds), RATE)
+
+
+def text(content):
+    return lambda path: path.write_text(content, "utf-8")
+
+
+@cache
+def _fbx(folder):
+    try:
+        blender.find()
+    except GesticulateError:
+        pytest.skip("install Blender, as scripts/install_blender.sh does")
+    motion(folder / "first.fbx", 1)
+    return folder / "first.fbx"
+
+
+def fbx(path):
+    shutil.copy(_fbx(path.parent), path)
+
+
+def beat2(folder):
+    takes = {"2_scott_0_1_1": ("train", 31), "2_scott_0_2_2": ("test", 8)}
+    (folder / "textgrid").mkdir(parents=True)
+    for name, (_, seconds) in takes.items():
+        motion(folder / f"smplxflame_30/{name}.npz", seconds)
+        sound(folder / f"wave16k/{name}.wav", seconds)
+        words = [("la", second, second + 1) for second in range(seconds)]
+        text(textgrid(words, seconds))(folder / f"textgrid/{name}.TextGrid")
+    rows = "".join(f"{name},{split}\n" for name, (split, _) in takes.items())
+    text(f"id,type\n{rows}")(folder / "train_test_split.csv")
+
+
+def aistpp(folder):
+    sound(folder / "mBR0.wav")
+    dance = Motion.from_animation(swaying(60 * SPEECH_SECONDS))
+    content = {"smpl_poses": dance.poses[:, :72], "smpl_trans": dance.trans}
+    content["smpl_scaling"] = np.ones(1)
+    (folder / "gBR_sBM_cAll_d04_mBR0_ch01.pkl").write_bytes(pickle.dumps(content))
+
+
+def takes(name, seconds):
+    def write(folder):
+        motion(folder / name, seconds)
+        sound((folder / name).with_suffix(".wav"), seconds)
+
+    return write
+
+
+STAND_INS = {
+    "talk.wav": speech,
+    "talk.txt": text(SCRIPT),
+    "talk.srt": text(f"1\n00:00:00,100 --> 00:00:06,000\n{SCRIPT.replace('[wave] ', '')}\n"),
+    "talk.npz": motion,
+    "capture.wav": sound,
+    "song.mp3": sound,
+    "take.bvh": motion,
+    "capture.bvh": Actor.of("beat").write,
+    "mocap.bvh": Actor.of("beat").write,
+    "rig.bvh": Actor.of("unreal").write,
+    "me.vrm": character(["aa"], vrm=1).save,
+    "me.glb": character().save,
+    "mixamo.fbx": fbx,
+    "walk.fbx": fbx,
+    "takes": takes("first.npz", 32),
+    "BEAT2": beat2,
+    "AMASS": lambda folder: motion(folder / "CMU/01/01_01_poses.npz"),
+    "ZeroEGGS": takes("067_Speech_2_x_1_0.bvh", 5),
+    "AIST": aistpp,
+}
