@@ -58,7 +58,7 @@ TEXTS = {
     "words.TextGrid": textgrid(WORDS, 1),
     "words.json": json.dumps({"words": [{"word": w, "start": a, "end": b} for w, a, b in WORDS]}),
     "words.txt": "Café [wave] closed\n",
-    "cues.txt": "wave@0.5 hand=left\nshrug@0.9 strength=0.8\n",
+    "cues.txt": "wave@0.5 hand=left\nolé@0.9 strength=0.8\n",
     "map.json": '{"neck": "Neck1",\n"jaw": ""}\n',
 }
 
@@ -222,6 +222,7 @@ CASES = [
     ("words.txt", replaced("[wave]", "[ wave ]"), SAME),
     ("words.txt", content("... [wave] !"), "no words"),
     ("cues.txt", replaced("wave@0.5", "# greeting\n  Wave @ 0,5s"), SAME),
+    ("cues.txt", replaced("olé", "ole\u0301"), SAME),
     ("cues.txt", replaced("@0.5", "@nan"), "line 1"),
     ("cues.txt", replaced("@0.9", "@-1"), "line 2"),
     ("cues.txt", replaced("left", "both"), "left or right"),
@@ -282,7 +283,7 @@ COMMANDS = [
         "--fps 0", "--fps nan", "--exclude tail",
         "--device toaster", "--avatar me.vrm", "--bank model", "--model bank", "--model ''",
         "--continue-from talk.wav", "--transcript take.npz", "--save-cues talk.wav",
-        "--cues cues.txt --save-cues bank", "-o out.wav", "-o no/out.npz", "-o bank",
+        "--save-cues bank", "-o out.wav", "-o no/out.npz", "-o bank",
         "-o talk.wav/out.npz", f"-o {LONG}.npz", "--format ../npz -o out",
         "--format npz -o talk.wav", "--rest-ends --lookahead 0.1",
     )),

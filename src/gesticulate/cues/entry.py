@@ -1,6 +1,7 @@
 """What a bank says about each of its gestures."""
 
 import re
+import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -13,6 +14,7 @@ LONGEST_NAME = 60
 
 def gesture_name(text: str) -> str:
     """The name as banks spell it: "Thumbs up" is `thumbs_up`. It can never be a path."""
+    text = unicodedata.normalize("NFC", text)  # macOS keeps accents apart from their letters
     if not re.fullmatch(rf"\w[\w -]{{0,{LONGEST_NAME - 1}}}", text.strip()):
         raise GesticulateError(
             f"{text!r} is no gesture's name: use up to {LONGEST_NAME} letters, digits and _"
