@@ -19,32 +19,35 @@ function level() {
   return Math.hypot(...samples) / Math.sqrt(samples.length);
 }
 
-// With `probe.holding` set, the next sound is paused as it starts, until all its poses have come.
-// So a slow server does no harm, and a page that goes by any clock but the audio's is found out.
-const { start } = AudioBufferSourceNode.prototype;
-let paused;
-AudioBufferSourceNode.prototype.start = function (...times) {
-  if (probe.holding) paused ??= this.context.suspend();
-  start.apply(this, times);
-};
+// With `probe.holding` set, the audio is paused once an utterance is sent, until all its poses have
+// come. So a slow server does no harm, and the audio's clock parts from the wall's.
 window.WebSocket = class extends WebSocket {
+  #made = 0;
   #end = Infinity;
+
   constructor(url) {
     super(url);
-    this.addEventListener("message", async ({ data }) => {
+    this.addEventListener("message", ({ data }) => {
       const { type, start, rotations } = JSON.parse(data);
       if (type === "utterance") this.#end = Infinity;
       if (type === "listening") this.#end = start;
-      if (type === "poses" && paused && start + rotations.length / 30 >= this.#end - 0.1) {
-        await paused;
-        await meter.context.resume();
-        [paused, probe.holding, probe.frames] = [undefined, false, []];
-      }
+      if (type === "poses") this.#made = start + rotations.length / 30;
     });
   }
+
   send(message) {
-    if (typeof message === "string") probe.sent.push(JSON.parse(message));
     super.send(message);
+    if (typeof message !== "string") return;
+    probe.sent.push(JSON.parse(message));
+    if (probe.holding && probe.sent.at(-1).type === "flush") this.#hold(meter.context);
+  }
+
+  async #hold(context) {
+    await context.suspend();
+    do await new Promise((resolve) => setTimeout(resolve, 300));
+    while (this.#made < this.#end - 0.1);
+    await context.resume();
+    [probe.holding, probe.frames] = [false, []];
   }
 };
 

@@ -227,7 +227,7 @@ def test_a_dropped_vrm_moves_with_the_microphone(studio, tmp_path):
     frames = studio.frames()
     loud, agape = np.flatnonzero(frames["level"] > 0.01), np.flatnonzero(frames["mouth"] > 0.2)
     assert loud[0] <= agape[0] < agape[-1]
-    assert travel({field: noted[agape[0] : agape[-1]] for field, noted in frames.items()}) > 0.05
+    assert np.ptp(frames["hands"][agape[0] :], axis=0).max() > 0.02
     studio.press("Microphone")
     studio.shows("#take-name", "microphone.")
 
@@ -337,7 +337,7 @@ def test_the_client_takes_samples_in_pieces_and_leaves_parts_alone(visit, site, 
         assert silence is None
         tab.until("probe.frames.at(-1)?.level === 0")
 
-        # A track that the page stops ends its utterance, and speech waits for leave to be heard.
+        # Stopping a track ends its utterance, and a click lets speech that was held back be heard.
         tab.page.evaluate("""async () => {
             const [track] = live.context.createMediaStreamDestination().stream.getAudioTracks();
             setTimeout(() => track.stop(), 300);

@@ -29,6 +29,11 @@ export class Clock {
     return (this.#reading = Math.max(this.#reading, time));
   }
 
+  /** Go forward to a time, if it is behind that. */
+  catchUp(time) {
+    this.#reading = Math.max(this.read(), Math.min(time, this.#timeline.end));
+  }
+
   /** Run `offset` seconds behind the context, up to its time `until`. */
   tie(offset, until) {
     this.#tie = { offset, until };

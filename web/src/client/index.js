@@ -1,4 +1,4 @@
-// Live gestures for any three.js character, from a gesticulate server. docs/studio.md is its manual.
+// Live gestures for any three.js character, from a gesticulate server. See docs/studio.md.
 
 import { Live } from "./live.js";
 import { Puppet } from "./puppet.js";

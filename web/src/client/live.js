@@ -158,8 +158,10 @@ export class Live extends EventTarget {
   #receive(message) {
     this.#starved = 0;
     const { type, reason } = message;
-    if (type === "poses") this.#timeline.add(message);
-    else if (type === "utterance") this.#speech.onUtterance(message);
+    if (type === "poses") {
+      this.#timeline.add(message);
+      this.#speech.onPoses(message);
+    } else if (type === "utterance") this.#speech.onUtterance(message);
     else if (type === "listening") this.#speech.onListening(message);
     else if (type === "cued") {
       this.#fire("cued", { name: message.name, at: this.#speech.secondsAt(message.at) });

@@ -102,12 +102,18 @@ export class Speech {
     return seconds.findLast((second) => second !== undefined);
   }
 
+  /** A page that froze skips the listening that it missed, or its next speech would wait for it. */
+  onPoses({ now }) {
+    if (!this.#utterances.length) this.#clock.catchUp(now - ROUND_TRIP);
+  }
+
   onUtterance(message) {
     this.#lastBegun = this.#utterances.findLast(({ first }) => first <= message.sample);
     this.#lastBegun?.begin(message);
   }
 
   onListening({ start }) {
+    this.#timeline.cut(start); // after an interrupt, the rest belong to speech that was dropped
     this.#lastBegun?.end(start, this.#sent);
   }
 

@@ -32,6 +32,11 @@ export class Timeline {
     return [this.#frames[Math.floor(place)], this.#frames[Math.ceil(place)], place % 1];
   }
 
+  /** Drop the frames from a time on, but keep one to hold. */
+  cut(time) {
+    this.#frames.splice(Math.max(Math.ceil(time * this.fps) - this.#first, 1));
+  }
+
   forgetBefore(time) {
     const stale = Math.min(Math.floor(time * this.fps) - this.#first, this.#frames.length - 1);
     if (stale > 0) this.#first += this.#frames.splice(0, stale).length;

@@ -1,6 +1,6 @@
 // Has the server make a file of the take, from the whole of its speech at once.
 
-import { $, element, save } from "./page.js";
+import { $, save } from "./page.js";
 
 const FORMATS = {
   glb: "GLB: the avatar, animated",
@@ -14,7 +14,7 @@ const FORMATS = {
 
 export function offerFormats({ formats }) {
   const offered = Object.entries(FORMATS).filter(([format]) => formats.includes(format));
-  $("format").replaceChildren(...offered.map(([value, text]) => element("option", text, { value })));
+  $("format").replaceChildren(...offered.map(([format, text]) => new Option(text, format)));
 }
 
 export async function download(server, take, avatar, manner) {

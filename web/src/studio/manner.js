@@ -1,6 +1,6 @@
 // The energy slider and the list of styles, for a model that has them.
 
-import { $, element, spoken } from "./page.js";
+import { $, spoken } from "./page.js";
 
 const PAUSE = 150; // milliseconds between changes, each of which has poses made again
 
@@ -8,7 +8,7 @@ export function offerManner({ energy, styles }, change) {
   $("manner").hidden = !energy && !styles.length;
   $("energy").parentElement.hidden = !energy;
   $("style").parentElement.hidden = !styles.length;
-  $("style").replaceChildren(...styles.map((value) => element("option", spoken(value), { value })));
+  $("style").replaceChildren(...styles.map((value) => new Option(spoken(value), value)));
   let waiting;
   $("manner").oninput = () => {
     $("energy-value").textContent = $("energy").valueAsNumber.toFixed(1);
