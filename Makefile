@@ -9,7 +9,8 @@ demo: .venv/core
 
 # Tests that need Node.js, Chromium or Blender are skipped, and listed, where those are missing.
 test: lint web/node_modules $(BLENDER)/program
-	GESTICULATE_BLENDER="$${GESTICULATE_BLENDER:-$$(cat $(BLENDER)/program)}" $(BIN)/pytest -rs --numprocesses 2 --dist loadfile
+	GESTICULATE_BLENDER="$${GESTICULATE_BLENDER:-$$(cat $(BLENDER)/program)}" OMP_NUM_THREADS=1 \
+		$(BIN)/pytest -rs --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 
 lint: .venv/development
 	$(BIN)/ruff check

@@ -16,3 +16,8 @@ def samples():
     if not SAMPLES.is_dir():
         pytest.skip("set GESTICULATE_SAMPLES to a folder of real recordings")
     return SAMPLES
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: item.path.name not in ("test_train.py", "test_docs.py"))

@@ -206,7 +206,7 @@ class Stream:
 
         self._floor = max(self._floor, frames.stop - MEMORY_SECONDS * FPS)
         needed = self._showing.forget(self._floor) - self._model.preset.windows.live_past
-        self._planner.forget(needed)
+        self._planner.settled.forget(needed)
         self._hearing.forget(needed)
         return replace(motion, start=first / FPS)
 

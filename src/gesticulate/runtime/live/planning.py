@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gesticulate.arrays import Floats, smoothstep
+from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
 from gesticulate.runtime.denoiser import Denoiser
 from gesticulate.runtime.live.hearing import Hearing
@@ -21,8 +21,8 @@ from gesticulate.settings import LATENT_WIDTH, Preset
 
 AUDIO_DELAY = 0.006
 """Seconds past a frame's end that resampling and prosody wait for."""
-HANDSHAKE_FRAMES = 5
-"""Over these a new plan fades in from the last one."""
+LINGERING = 0.85
+"""The share of its disagreement with a new plan that the body keeps from one frame to the next."""
 REDRAWN_FRAMES = 6
 """Settled frames that a plan makes again from their noise. A plan that is tied to the very last
 frame puts each gesture off, and the next plan does so again."""
@@ -39,11 +39,8 @@ class Planner:
         self.hop = 2 * max(1, self.ahead // 6)
         """Frames that a plan settles."""
         self.settled = Tape(past)
-        self._plans = Tape(past[:0].reshape(0, HANDSHAKE_FRAMES * past.shape[1]))
-        """A row for each hop: the frames that its plan had next."""
-        self._plans.extend(np.tile(past[-1], (1, HANDSHAKE_FRAMES)))
 
-        @lru_cache(maxsize=2 * 2 * preset.diffusion.steps)
+        @lru_cache(maxsize=2)
         def noise_block(draw: int, block: int) -> Floats:
             rng = np.random.default_rng([seed, draw, block])
             return rng.standard_normal((NOISE_BLOCK, past.shape[1]), np.float32)
@@ -61,25 +58,18 @@ class Planner:
         return self.settled[self.settled.stop - self.preset.windows.live_past : self.settled.stop]
 
     def settle(self, plan: Floats) -> None:
-        hops = self._plans.stop
-        last = self._plans[hops - 1 : hops].reshape(HANDSHAKE_FRAMES, -1)
-        shared = plan[:HANDSHAKE_FRAMES]
-        shared += _FADING * (last - shared)
-        self.settled.extend(plan[: self.hop])
-        self._plans.extend(plan[self.hop :][:HANDSHAKE_FRAMES].reshape(1, -1))
+        """Join a window's plan to the past in place and speed, as a damped spring would."""
+        now = self.preset.windows.live_past
+        older, gap = self.past()[-2:] - plan[now - 2 : now]
+        fresh = plan[now : now + self.hop]
+        for frame in fresh:
+            older, gap = gap, LINGERING * (2 * gap - LINGERING * older)
+            frame += gap
+        self.settled.extend(fresh)
 
     def cut(self, frame: int) -> None:
         """Unsettle the hops that begin at `frame` or later."""
-        hops = math.ceil(frame / self.hop)
-        self.settled.cut(hops * self.hop)
-        self._plans.cut(hops + 1)
-
-    def forget(self, frame: int) -> None:
-        self.settled.forget(frame)
-        self._plans.forget(frame // self.hop)
-
-
-_FADING = 1 - smoothstep(np.arange(1.0, HANDSHAKE_FRAMES + 1), 0, HANDSHAKE_FRAMES + 1)[:, None]
+        self.settled.cut(math.ceil(frame / self.hop) * self.hop)
 
 
 def plan_together(
@@ -113,4 +103,4 @@ def plan_together(
 
     plans = sampler_of(preset.diffusion).sample(denoise, noise)
     for planner, plan in zip(planners, plans, strict=True):
-        planner.settle(plan[now:])
+        planner.settle(plan)
