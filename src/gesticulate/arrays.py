@@ -1,7 +1,8 @@
 """Array types and the few array operations that several stages share."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,6 +75,30 @@ def smoothstep(values: Floats, low: float, high: float) -> Floats:
     """0 up to `low`, 1 from `high`, and a curve without corners between."""
     ramp = clamped((values - low) / (high - low), 0, 1)
     return ramp * ramp * (3 - 2 * ramp)
+
+
+def blurred(
+    series: Floats, sigma: float, sigmas: float = 3, edge: Literal["edge", "symmetric"] = "edge"
+) -> Floats:
+    """Gaussian smoothing along the first axis, out to so many `sigmas`. `edge` is `np.pad`'s."""
+    reach = int(sigmas * sigma) + 1
+    bell = _bell(np.arange(-reach, reach + 1), sigma)
+    bell /= bell.sum()
+    return np.apply_along_axis(
+        lambda values: np.convolve(np.pad(values, reach, edge), bell, "valid"), 0, series
+    ).astype(series.dtype)
+
+
+@lru_cache(maxsize=32)
+def blur_matrix(frames: int, sigma: float) -> Floats:
+    """Gaussian smoothing within a short window, as a matrix. Callers share it."""
+    weights = _bell(np.subtract.outer(range(frames), range(frames)), sigma)
+    weights[weights < 1e-6] = 0  # numbers too small for float32 are very slow to multiply
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def _bell(offsets: NDArray[np.int64], sigma: float) -> Floats:
+    return np.exp(-0.5 * (offsets / max(sigma, 1e-3)) ** 2)
 
 
 def cubic(frames: Floats, times: Floats) -> Floats:

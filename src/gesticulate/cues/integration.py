@@ -6,12 +6,11 @@ strength, times the mask of its active joints, times a trapezoid in time.
 
 from bisect import bisect
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from gesticulate import settings
-from gesticulate.arrays import Floats, smoothstep
+from gesticulate.arrays import Floats, blur_matrix, smoothstep
 from gesticulate.body.smplx import FPS
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
@@ -106,16 +105,10 @@ class Integration:
                 continue
             rows = slice(frames[0] - start, frames[-1] + 1 - start)
             posed = each.target.channels[each.target.riding :]
-            answer = _blur(len(frames), BLUR * self._fps) @ (cued[rows] - base[rows]).take(posed, 1)
+            gap = (cued[rows] - base[rows]).take(posed, axis=1)
+            answer = blur_matrix(len(frames), BLUR * self._fps) @ gap
             weight = smoothstep(np.minimum(frames - first, stop - 1 - frames), 0, margin)
             base[rows, posed] += weight.astype(np.float32)[:, None] * answer
-
-
-@lru_cache(maxsize=32)
-def _blur(frames: int, width: float) -> Floats:
-    times = np.arange(frames, dtype=np.float32) / width
-    kernel = np.exp(-np.minimum((times[:, None] - times) ** 2 / 2, 30))
-    return kernel / kernel.sum(axis=1, keepdims=True)
 
 
 class Placement:

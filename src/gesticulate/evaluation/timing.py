@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, blurred
 from gesticulate.audio.beats import onsets
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio, AudioLike
@@ -99,11 +99,6 @@ def _nearness(times: Floats, beats: Floats) -> Floats:
 
 def _pulse(signal: Floats) -> Floats:
     """What changes at the pace of syllables and words, with unit variance unless nothing does."""
-    band = _blurred(signal, FPS / 15) - _blurred(signal, FPS / 2)
+    fine, coarse = (blurred(signal, sigma, 4, "symmetric") for sigma in (FPS / 15, FPS / 2))
+    band = fine - coarse
     return (band - band.mean()) / (band.std() + 1e-9)
-
-
-def _blurred(signal: Floats, sigma: float) -> Floats:
-    radius = round(4 * sigma)
-    bell = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    return np.convolve(np.pad(signal, radius, "symmetric"), bell / bell.sum(), "valid")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gesticulate.arrays import Floats, cubic
+from gesticulate.arrays import Floats, blur_matrix, cubic
 from gesticulate.body.smplx import FEET, SMPLX
 from gesticulate.cues.joints import LEGS, TRUNK
 from gesticulate.representation.channels import Representation
@@ -72,10 +72,10 @@ class Retimer:
         knots = rng.normal(0, WOBBLE, (int(places[-1]) + 2, count))
         log_rates = cubic(knots, places).T + rng.uniform(-speed, speed, (count, 1))
         self._rates = np.exp(log_rates, dtype=np.float32, order="C")
-        self._beats = _blur(frames, self._fps / 15) - _blur(frames, self._fps / 2.5)
+        self._beats = blur_matrix(frames, self._fps / 15) - blur_matrix(frames, self._fps / 2.5)
         self._inside = slice(margin, margin + frames)
         self._ease, self._sink = (
-            _blur(frames + 2 * margin, seconds * self._fps)[self._inside]
+            blur_matrix(frames + 2 * margin, seconds * self._fps)[self._inside]
             for seconds in (0.17, 0.23)
         )
 
@@ -158,10 +158,3 @@ def _change(values: Floats, order: int) -> Floats:
 
 def _mean_relative(*signals: Floats) -> Floats:
     return np.mean([signal / (signal.mean() + 1e-9) for signal in signals], axis=0)
-
-
-def _blur(frames: int, sigma: float) -> Floats:
-    """Gaussian smoothing over a window, as a matrix."""
-    weights = np.exp(-0.5 * (np.subtract.outer(range(frames), range(frames)) / sigma) ** 2)
-    weights[weights < 1e-6] = 0  # numbers too small for float32 are very slow to multiply
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gesticulate.arrays import Floats, spans
+from gesticulate.arrays import Floats, blurred, spans
 from gesticulate.body.animation import BLOCK, Animation
 from gesticulate.body.interpolation import unflipped
 from gesticulate.body.retargeting.anatomy import LEG
@@ -23,17 +23,9 @@ def smoothed(animation: Animation, seconds: float) -> Animation:
     width = seconds * animation.fps
     rotations = np.empty_like(animation.rotations)
     for joint in range(len(animation.skeleton)):
-        mean = _blurred(unflipped(rotvec_to_quaternion(animation.rotations[:, joint])), width)
+        mean = blurred(unflipped(rotvec_to_quaternion(animation.rotations[:, joint])), width)
         rotations[:, joint] = quaternion_to_rotvec(mean)
-    return replace(animation, rotations=rotations, root=_blurred(animation.root, width))
-
-
-def _blurred(series: Floats, width: float) -> Floats:
-    reach = int(3 * width) + 1
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / max(width, 1e-3)) ** 2)
-    padded = np.pad(series, [(reach, reach), (0, 0)], mode="edge")
-    columns = [np.convolve(column, weights / weights.sum(), "valid") for column in padded.T]
-    return np.stack(columns, axis=1).astype(series.dtype)
+    return replace(animation, rotations=rotations, root=blurred(animation.root, width))
 
 
 def with_pinned_feet(animation: Animation) -> Animation:
@@ -70,11 +62,11 @@ def _feet(body: Posed) -> Floats:
 
 def _pin(foot: Floats, fps: float) -> Floats:
     """How far to move one foot in each frame."""
-    steps = np.diff(_blurred(foot, fps / 20), axis=0, prepend=foot[:1])
+    steps = np.diff(blurred(foot, fps / 20), axis=0, prepend=foot[:1])
     speed = np.linalg.norm(steps, axis=1) * fps
     resting = (foot[:, 1] < _PLANTED_HEIGHT) & (speed < _PLANTED_SPEED)
     # Blurring drops flickers, and leaves time between two stands to get from one to the next.
-    planted = np.flatnonzero(_blurred(resting[:, None].astype(float), fps / 12) > 0.8)
+    planted = np.flatnonzero(blurred(resting[:, None].astype(float), fps / 12) > 0.8)
     if not len(planted):
         return np.zeros_like(foot)
     stand = np.cumsum(np.diff(planted, prepend=planted[0]) > 1)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, blur_matrix
 from gesticulate.body.animation import Animation
 from gesticulate.body.kinematics import forward_kinematics, two_bone_ik
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
@@ -120,5 +120,4 @@ def _through(times: Floats, values: Floats) -> Floats:
     u, gap = (place - key)[:, None], gaps[key, None]
     curve = values[key] + u * u * (3 - 2 * u) * gap * slopes[key]
     curve += gap * u * (1 - u) * ((1 - u) * speeds[key] - u * speeds[key + 1])
-    kernel = np.exp(-(((frames[:, None] - frames) / SOFTENING) ** 2) / 2)
-    return kernel / kernel.sum(axis=1, keepdims=True) @ curve
+    return blur_matrix(len(frames), SOFTENING) @ curve
