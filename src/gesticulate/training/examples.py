@@ -36,7 +36,7 @@ class Examples:
         windows = (
             self._short if self._live_share and rng.random() < self._live_share else self._long
         )
-        return windows.batch(size * self._long.frames // windows.frames, rng)
+        return windows.batch(max(1, size * self._long.frames // windows.frames), rng)
 
 
 class _Windows:
