@@ -32,3 +32,8 @@ def onnx_threads() -> int:
     if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return int(wanted)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+
+
+def thread_count() -> int:
+    """For a pool of our own."""
+    return onnx_threads() or os.cpu_count() or 1

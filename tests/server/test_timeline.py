@@ -10,7 +10,7 @@ from synthetic import voice
 import gesticulate
 from gesticulate import GesticulateError
 from gesticulate.runtime.stream import advance
-from gesticulate.server.messages import Adjust, Cue, Start
+from gesticulate.server.messages import Adjust, CueRequest, Start
 from gesticulate.server.timeline import Timeline
 
 PCM = (voice(4) * 32767).astype("<i2").tobytes()
@@ -129,7 +129,7 @@ def test_a_cue_changes_what_was_made_from_playback_on(model, name):
     call.timeline.hear(PCM[: 2 * SECOND])
     call.wait(0.5)
     before = call.poses
-    call.timeline.cue(Cue(type="cue", name=name))
+    call.timeline.cue(CueRequest(type="cue", name=name))
     assert call.timeline.slack == 0
     call.wait(STEP)
     changed = np.abs(call.poses[: len(before)] - before).max(axis=1) > 0.02
@@ -165,7 +165,7 @@ def test_no_order_of_messages_leaves_a_gap_or_a_fault(model, seed, start):
 
     messages = [
         lambda: timeline.hear(PCM[: rng.choice([1, 2, 999, 1067, 9000])]),
-        lambda: timeline.cue(Cue(type="cue", name="wave", at=moment(), now=moment())),
+        lambda: timeline.cue(CueRequest(type="cue", name="wave", at=moment(), now=moment())),
         lambda: timeline.adjust(Adjust(type="adjust", now=moment())),
         lambda: timeline.interrupt(moment()),
         lambda: setattr(timeline, "now", moment() or 0),

@@ -7,7 +7,7 @@ voice do not matter, and silence is all zeros. A frame waits for 4 ms of audio p
 import numpy as np
 
 from gesticulate.arrays import Floats, clamped, leaky_sum, smoothstep, spans
-from gesticulate.audio.source import MAX_HOURS, Audio
+from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FPS
 from gesticulate.progress import Progress, unwatched
 
@@ -117,7 +117,7 @@ def prosody(audio: Audio, progress: Progress = unwatched) -> Floats:
     for block in audio.blocks(RATE):
         pieces.append(tracker.push(block))
         seconds += len(block) / RATE
-        progress("Listening", min(1, seconds / (audio.seconds or MAX_HOURS * 3600)))
+        progress("Listening", audio.share_at(seconds))
     return np.concatenate([*pieces, tracker.finish()])
 
 

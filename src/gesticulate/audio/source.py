@@ -23,6 +23,7 @@ AudioLike: TypeAlias = "Audio | PathLike | tuple[ArrayLike, int]"
 SOUNDS = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".m4a", ".aac", ".mp3", ".wma")
 """The files in a folder that are taken for recordings, the lossless first."""
 MAX_HOURS = 6
+MAX_SECONDS = MAX_HOURS * 3600
 MAX_CHANNELS = 64
 BLOCK_SAMPLES = 1 << 18
 
@@ -62,6 +63,10 @@ class Audio:
 
     def samples(self, rate: int) -> Floats:
         return np.concatenate(list(self.blocks(rate)))
+
+    def share_at(self, seconds: float) -> float:
+        """How much of it lies before that time, for a progress bar."""
+        return min(1, seconds / (self.seconds or MAX_SECONDS))
 
     def _frames(self) -> Iterator["AudioFrame"]:
         raise NotImplementedError
@@ -153,7 +158,7 @@ def samples_to_mono(samples: ArrayLike, rate: float) -> Floats:
 
 
 def _check_length(audio: object, seconds: float) -> None:
-    if seconds > MAX_HOURS * 3600:
+    if seconds > MAX_SECONDS:
         raise GesticulateError(f"{audio} is longer than the limit of {MAX_HOURS} hours")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from gesticulate.cli.display import progress_bar
-from gesticulate.cli.options import PresetName, Set, parse_settings
+from gesticulate.cli.options import PresetName, Set, Speakers, parse_settings
 
 if TYPE_CHECKING:
     from gesticulate.corpora.prepare import Report
@@ -21,9 +21,7 @@ def prepare(
     output: Annotated[Path, Option("--output", "-o", help="The folder to write, or to resume.")],
     preset: PresetName = None,
     set: Set = None,
-    speakers: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Only these of BEAT's, as in 2,wayne.")
-    ] = None,
+    speakers: Speakers = None,
     additional: Annotated[
         bool, Option("--additional", help="Train on BEAT2's additional split too.")
     ] = False,

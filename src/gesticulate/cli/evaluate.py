@@ -5,7 +5,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from gesticulate.cli.display import complain, progress_bar
-from gesticulate.cli.options import Seed, Set, parse_settings
+from gesticulate.cli.options import CueFile, ModelName, OwnBank, Seed, Set, Speakers, parse_settings
 
 
 class Command(TyperCommand):
@@ -39,21 +39,17 @@ def evaluate(
     cue: Annotated[
         list[str] | None, Option(metavar="NAME@SECONDS", help="A cued gesture; repeatable.")
     ] = None,
-    cues: Annotated[Path | None, Option(metavar="FILE", help="Cues, one a line.")] = None,
-    bank: Annotated[Path | None, Option(metavar="DIR", help="The cued gestures' bank.")] = None,
+    cues: CueFile = None,
+    bank: OwnBank = None,
     each: Annotated[bool, Option("--each", help="Give each clip a column.")] = False,
     encoder: Annotated[
         Path | None, Option(metavar="DIR", help="For FGD, one from `train-encoder`.")
     ] = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME|DIR|HUB_ID", help="The model, if not the shipped.")
-    ] = None,
+    model: ModelName = None,
     data: Annotated[
         Path | None, Option(metavar="DIR", help="Score the model on this corpus's test split.")
     ] = None,
-    speakers: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Only these of BEAT's, as in 2,wayne.")
-    ] = None,
+    speakers: Speakers = None,
     seed: Seed = 0,
     device: Annotated[str, Option(metavar="NAME", help="Where the model runs.")] = "cpu",
     set: Set = None,

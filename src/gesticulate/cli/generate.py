@@ -33,7 +33,7 @@ def generate(
     seed: shared.Seed = 0,
     takes: Annotated[int, _text("N", "Write so many alternatives: NAME_take1 and on.")] = 1,
     skip_done: Annotated[bool, _flag("--skip-done", "Leave clips that are up to date.")] = False,
-    model: Annotated[str | None, _text("NAME|DIR|HUB_ID", "A model, if not the shipped.")] = None,
+    model: shared.ModelName = None,
     device: Annotated[str, _text("NAME", "cpu, or one of torch's, such as cuda.")] = "cpu",
     style: Annotated[str | None, _text("NAME", "One of the model's styles.")] = None,
     energy: Annotated[float, _text("0..2", "From nearly still to emphatic.")] = 1,
@@ -44,13 +44,13 @@ def generate(
         float | None, _text("SECONDS", "Make it as a live stream would, hearing so far ahead.")
     ] = None,
     cue: Annotated[list[str] | None, _text("NAME@SECONDS", "Make a gesture; repeatable.")] = None,
-    cues: Annotated[Path | None, _text("FILE", "Cues, one a line.")] = None,
+    cues: shared.CueFile = None,
     save_cues: Annotated[Path | None, _text("FILE", "Write the cues that were used.")] = None,
     transcript: Annotated[
         Path | None, _text("FILE|DIR", "TextGrid, SRT, VTT, Whisper JSON, or text with [tags].")
     ] = None,
     gestures: Annotated[str, _text("off|auto|llm", "Choose gestures for the words.")] = "off",
-    bank: Annotated[Path | None, _text("DIR", "Your own gestures, or SeG's.")] = None,
+    bank: shared.OwnBank = None,
     llm_url: Annotated[str | None, _text("URL", "An OpenAI-compatible endpoint.")] = None,
     llm_model: Annotated[str | None, _text("NAME", "The language model to ask there.")] = None,
     steps: Annotated[int | None, _text("N", "Denoising steps.")] = None,

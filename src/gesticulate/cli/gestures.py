@@ -5,11 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from gesticulate.cli.options import Map
+from gesticulate.cli.options import Map, OwnBank
 
 app = Typer(help="List, add and preview gestures.", rich_markup_mode=None)
-
-OwnBank = Annotated[Path | None, Option(metavar="DIR", help="A bank of your own, or SeG's folder.")]
 
 
 @app.command("list")

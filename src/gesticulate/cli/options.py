@@ -18,6 +18,14 @@ Exclude = Annotated[
 Map = Annotated[
     Path | None, Option(metavar="FILE", help="JSON that says which joint is which of SMPL-X's.")
 ]
+ModelName = Annotated[
+    str | None, Option(metavar="NAME|DIR|HUB_ID", help="A model, if not the shipped.")
+]
+OwnBank = Annotated[Path | None, Option(metavar="DIR", help="Your own gestures, or SeG's.")]
+CueFile = Annotated[Path | None, Option(metavar="FILE", help="Cues, one a line.")]
+Speakers = Annotated[
+    list[str] | None, Option(metavar="LIST", help="Only these of BEAT's, as in 2,wayne.")
+]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same motion.")]
 PresetName = Annotated[
     str | None,

@@ -3,16 +3,16 @@ from typing import Annotated
 
 from typer import Option
 
+from gesticulate.cli.options import ModelName, OwnBank
+
 
 def serve(
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")
     ] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", help="0 takes a free one.")] = 8765,
-    model: Annotated[
-        str | None, Option(metavar="NAME|DIR|HUB_ID", help="A model, if not the shipped.")
-    ] = None,
-    bank: Annotated[Path | None, Option(metavar="DIR", help="Your own gestures, or SeG's.")] = None,
+    model: ModelName = None,
+    bank: OwnBank = None,
     token: Annotated[
         str | None, Option(metavar="TEXT", help="What clients must present; or GESTICULATE_TOKEN.")
     ] = None,

@@ -13,7 +13,7 @@ from gesticulate.body.smplx import FINGERS
 from gesticulate.cues.clip import Clip
 from gesticulate.files import whole
 from gesticulate.formats.video.camera import FOCAL_LENGTH, TILT, Camera
-from gesticulate.formats.video.figure import Figure
+from gesticulate.formats.video.figure import DrawnFigure
 from gesticulate.formats.video.floor import studio
 
 Picture = NDArray[np.uint8]
@@ -33,7 +33,7 @@ def strip(
     marked: Collection[int] = (),
 ) -> Picture:
     """RGBA: a row, `height` pixels high, for each view, in degrees round to the body's right."""
-    figure, rows = Figure(), []
+    figure, rows = DrawnFigure(), []
     rotations, positions = (each[list(frames)] for each in animation.world())
     positions -= positions[:, 0].mean(axis=0) * np.array([1, 0, 1], np.float32)
     low = -0.08 if whole_body else WAIST

@@ -15,7 +15,6 @@ from gesticulate.evaluation.clips import Clip, is_prepared
 from gesticulate.files import PathLike, explained, whole
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress
-from gesticulate.runtime.features import Features
 from gesticulate.runtime.folder import DEFAULT_MODEL, ModelFolder
 from gesticulate.runtime.model import Model, load
 
@@ -94,7 +93,7 @@ def _perform(model: Model, take: Clip, seed: int, settings: Mapping[str, object]
     """In the take's style, if the model has it, and no longer than the take."""
     assert take.audio
     style = take.style if take.style in model.styles else None
-    words = take.transcript if Features(model.preset).needs_words else None
+    words = take.transcript if model.needs_words else None
     with tempfile.TemporaryDirectory() as scratch:
         words = words and as_transcript(words, Path(scratch))
         made = model.generate(take.audio(), seed=seed, style=style, transcript=words, set=settings)

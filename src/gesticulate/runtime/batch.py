@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,12 @@ from gesticulate import formats
 from gesticulate.audio.prosody import RATE
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue, write_cues
-from gesticulate.devices import onnx_threads
+from gesticulate.devices import thread_count
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_writable, explained
 from gesticulate.formats.options import WriteOptions
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.features import Features
 from gesticulate.runtime.lines import Line, lines_into, takes_of
 from gesticulate.runtime.model import Model, check_seed, load
 from gesticulate.words.transcripts import read_transcript
@@ -164,11 +162,9 @@ class _Maker:
     _listening: threading.Lock = field(default_factory=threading.Lock)
     """Recognisers and tokenizers serve one thread at a time."""
 
-    @cached_property
+    @property
     def _needs_words(self) -> bool:
-        return (
-            Features(self.model.preset).needs_words or self.making.get("gestures", "off") != "off"
-        )
+        return self.model.needs_words or self.making.get("gestures", "off") != "off"
 
     def make_all(self, lines: Sequence[Line], progress: Progress) -> Generator[Outcome, None, None]:
         if len(lines) < 2:
@@ -181,7 +177,7 @@ class _Maker:
                 raise _Stopped
 
         self._check_options()
-        pool = ThreadPoolExecutor(min(onnx_threads() or os.cpu_count() or 1, MAX_WORKERS))
+        pool = ThreadPoolExecutor(min(thread_count(), MAX_WORKERS))
         try:
             for done, outcome in enumerate(pool.map(lambda line: self._make(line, watch), lines)):
                 progress("Gesturing", (done + 1) / len(lines))

@@ -1,7 +1,6 @@
 """The denoiser as the runtime sees it, and its ONNX back end."""
 
 import math
-import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
@@ -9,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
-from gesticulate.devices import import_onnxruntime, onnx_threads
+from gesticulate.devices import import_onnxruntime, onnx_threads, thread_count
 from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import GRAPH, WEIGHTS, ModelFolder
@@ -32,7 +31,7 @@ class OnnxDenoiser:
         options = ort.SessionOptions()
         options.log_severity_level = 4
         small = sum(value.size for value in folder.parameters.values()) < SMALL_NETWORK
-        self._threads = (onnx_threads() or os.cpu_count() or 1) if small else 1
+        self._threads = thread_count() if small else 1
         options.intra_op_num_threads = 1 if small else onnx_threads()
         options.add_session_config_entry("session.force_spinning_stop", "1")
         values = [ort.OrtValue.ortvalue_from_numpy(value) for value in folder.parameters.values()]

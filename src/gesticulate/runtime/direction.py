@@ -36,9 +36,8 @@ class Direction:
         if isinstance(cues, str | os.PathLike):
             cues = read_cues(cues)
         self._given = [Cue.parse(cue) if isinstance(cue, str) else cue for cue in cues]
-        self._bank = bank
-        if bank is not None:
-            self._bank = Bank.open(bank)  # so that a bad one is refused even if no cue needs it
+        # Opened now, so that a bad one is refused even if no cue needs it.
+        self._bank = None if bank is None else Bank.open(bank)
         for cue in self._given:
             self.bank.clip(cue.name, cue.hand)
         if gestures != "off" or any(llm.values()):

@@ -25,6 +25,9 @@ from gesticulate.representation.channels import Representation, centred
 from gesticulate.settings import VOCABULARY, Preset
 from gesticulate.words import Word
 
+HEARD = ("speech", "words", "sentence")
+"""The conditions that come with a recording."""
+
 
 class Features:
     def __init__(self, preset: Preset, device: str = "cpu") -> None:

@@ -19,6 +19,7 @@ from gesticulate.files import PathLike, explained
 from gesticulate.records import Record
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.runtime.features import HEARD
 from gesticulate.settings import Preset
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "models"
@@ -43,6 +44,13 @@ class Manifest(Record):
     """What its data allows. A model that starts from this one inherits them."""
     rest: tuple[float, ...] = ()
     """The channels of its rest pose. Format 1 has none, and rests in its mean pose."""
+
+    @property
+    def hears_prosody_alone(self) -> bool:
+        """Of speech, with no words and no pretrained encoder."""
+        settings, heard = self.preset.conditions, self.widths.keys() & HEARD
+        own = (settings.sound, settings.audio_encoder) == ("speech", "prosody")
+        return own and heard == {"speech"}
 
 
 @dataclass(frozen=True)

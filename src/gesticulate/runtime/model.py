@@ -9,7 +9,7 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.audio.prosody import LOUDNESS, RATE, loudness_to_jaw, prosody
-from gesticulate.audio.source import MAX_HOURS, Audio, AudioLike
+from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.body.smplx import FPS, JAW
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
@@ -52,6 +52,7 @@ class Model:
         self._manifest, self._denoiser, self._device = manifest, denoiser, device
         self._normalisation, self._rest = normalisation, Rest(manifest, normalisation)
         self._features = Features(self.preset, device)
+        self.needs_words = self._features.needs_words
 
     def generate(
         self,
@@ -224,7 +225,7 @@ def _streamed(stream: Stream, audio: Audio, cues: Sequence[Cue], progress: Progr
         while waiting and waiting[-1].at < stream.time + 2 * len(block) / RATE:
             stream.cue(waiting.pop())
         pieces.append(stream.push(block))
-        progress("Gesturing", min(1, stream.time / (audio.seconds or MAX_HOURS * 3600)))
+        progress("Gesturing", audio.share_at(stream.time))
     _check_within(cues, stream.time)
     # The shortest recording still has a frame.
     pieces.append(stream.idle(max(0, 1 / FPS - stream.time)))

@@ -11,6 +11,7 @@ from gesticulate.cues.integration import Integration
 from gesticulate.diffusion.windows import Tiling
 from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.features import HEARD
 from gesticulate.runtime.manner import Rest
 from gesticulate.runtime.prediction import predict, sampler_of
 from gesticulate.settings import LATENT_WIDTH, WINDOW_CONDITIONS, Preset
@@ -62,7 +63,7 @@ class Sampling:
         self, features: Mapping[str, Floats], tiling: Tiling, lead: int
     ) -> dict[str, Floats]:
         """Each condition but `known` and `latent`, with a row for each window."""
-        heard = bool(features.keys() & {"speech", "words", "sentence"})
+        heard = bool(features.keys() & HEARD)
         conditions = {"heard": np.full((tiling.count, tiling.size, 1), heard, np.float32)}
         for name, values in features.items():
             if name == "sentence":

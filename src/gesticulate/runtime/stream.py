@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats
 from gesticulate.audio.prosody import loudness_to_jaw
-from gesticulate.audio.source import MAX_HOURS
+from gesticulate.audio.source import MAX_SECONDS
 from gesticulate.body.animation import Animation
 from gesticulate.body.smplx import FPS, JAW
 from gesticulate.cues.bank import Bank
@@ -60,7 +60,7 @@ class Stream:
         _check_live(model)
         _check_seconds("lookahead", lookahead, SHORTEST_LOOKAHEAD)
         preset, rest = model.preset, Rest(model, normalisation)
-        self._model, self._bank, self._finished, self._floor = model, bank, False, 0
+        self._model, self._finished, self._floor = model, False, 0
         self._style, self._energy = style, energy
         self._manners = {0: manner(model, style, energy)}
         """By the frame from which each holds."""
@@ -117,7 +117,7 @@ class Stream:
             first = self._first_to_change(now)
         if not timed:
             cue = replace(cue, at=first / FPS)
-        _check_seconds("a cue's time", cue.at, longest=self.time + MAX_HOURS * 3600)
+        _check_seconds("a cue's time", cue.at, longest=self.time + MAX_SECONDS)
         if len(self._showing.edit) >= MAX_CUES:
             raise GesticulateError(f"a stream holds at most {MAX_CUES} recent and coming cues")
         placed = self._showing.edit.add(cue, first)
@@ -219,7 +219,7 @@ class Stream:
         return self._showing.frames if now is None else self._frame_at("now", now)
 
     def _frame_at(self, meaning: str, time: float) -> int:
-        _check_seconds(meaning, time, longest=self.time + MAX_HOURS * 3600)
+        _check_seconds(meaning, time, longest=self.time + MAX_SECONDS)
         if (frame := math.floor(time * FPS + 1e-6)) < self._floor:
             raise GesticulateError(
                 f"{time:g} s is too long ago: a stream remembers its last {MEMORY_SECONDS} s"
@@ -251,10 +251,9 @@ def advance(streams: Sequence[Stream]) -> list[Motion]:
 
 
 def _check_live(model: Manifest) -> None:
-    preset, heard = model.preset, model.widths.keys() & {"speech", "words", "sentence"}
+    preset = model.preset
     if (
-        heard != {"speech"}
-        or (preset.conditions.audio_encoder, preset.conditions.sound) != ("prosody", "speech")
+        not model.hears_prosody_alone
         or preset.channels.fps != FPS
         or preset.windows.live_frames % preset.network.frame_multiple
         or not (preset.augmentation.with_horizon or preset.augmentation.live)
@@ -266,7 +265,7 @@ def _check_live(model: Manifest) -> None:
 
 
 def _check_seconds(
-    meaning: str, value: object, shortest: float = 0, longest: float = MAX_HOURS * 3600
+    meaning: str, value: object, shortest: float = 0, longest: float = MAX_SECONDS
 ) -> None:
     if not isinstance(value, Real) or not shortest <= float(value) <= longest:
         raise GesticulateError(

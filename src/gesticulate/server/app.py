@@ -112,18 +112,15 @@ def _scratch() -> Iterator[Path]:
 
 
 def _info(stage: Stage) -> dict[str, Any]:
-    formats, has_energy = [format for format in FORMATS if format != "fbx"], False
+    formats = [format for format in FORMATS if format != "fbx"]
     with suppress(GesticulateError):
         blender.find()
         formats = FORMATS
-    with suppress(GesticulateError):
-        stage.model.stream(energy=0)
-        has_energy = True
     texts = {"name", "description", "meaning"}
     return {
         "gestures": [entry.model_dump(include=texts) for entry in stage.bank.entries],
         "styles": stage.model.styles,
-        "energy": has_energy,
+        "energy": stage.model.has_energy,
         "formats": formats,
         "avatar_formats": [f for f in formats if f in ("bvh", "glb", "fbx", "html")],
         "avatars": AVATARS,

@@ -13,7 +13,7 @@ from gesticulate.server.limits import LIMITS, Allowance
 from gesticulate.server.messages import (
     Adjust,
     Clock,
-    Cue,
+    CueRequest,
     End,
     Interrupt,
     Message,
@@ -110,11 +110,11 @@ class Connection:
             self._work = 0
             await asyncio.sleep(0)
 
-    def _change(self, channel: Channel, message: Cue | Adjust | Interrupt) -> None:
+    def _change(self, channel: Channel, message: CueRequest | Adjust | Interrupt) -> None:
         if not self._changes.take(1, time.monotonic()):
             raise GesticulateError(f"over {LIMITS.changes_per_second} changes a second")
         match message:
-            case Cue():
+            case CueRequest():
                 channel.timeline.cue(message)
             case Adjust():
                 channel.timeline.adjust(message)

@@ -55,7 +55,7 @@ class Start(Settings):
     token: str | None = Field(None, repr=False)
 
 
-class Cue(Settings):
+class CueRequest(Settings):
     type: Literal["cue"]
     name: Name
     at: Time | None = None
@@ -85,7 +85,7 @@ class End(Settings):
     type: Literal["flush", "finish"]
 
 
-Message = Start | Cue | Adjust | Interrupt | Clock | End
+Message = Start | CueRequest | Adjust | Interrupt | Clock | End
 _MESSAGES: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 _RIGS: TypeAdapter[RigChoice] = TypeAdapter(RigChoice)
 

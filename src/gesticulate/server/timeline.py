@@ -8,7 +8,7 @@ from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError
 from gesticulate.runtime.stream import Stream
 from gesticulate.server.limits import LIMITS
-from gesticulate.server.messages import Adjust, Cue, Start
+from gesticulate.server.messages import Adjust, CueRequest, Start
 
 STALL_SECONDS = 0.5
 """A shorter gap in the audio is jitter."""
@@ -93,7 +93,7 @@ class Timeline:
         self._tell("listening", start=self.stream.time)
         self._listen()
 
-    def cue(self, cue: Cue) -> None:
+    def cue(self, cue: CueRequest) -> None:
         now = self._soonest(cue.now)
         made = self.stream.cue(cue.name, at=cue.at, now=now, hand=cue.hand, strength=cue.strength)
         self._revising = True

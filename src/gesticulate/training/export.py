@@ -68,12 +68,7 @@ def _folder(
 
 def _can_rehearse(model: Manifest) -> bool:
     """Whether the bundled voice is all that it needs, and like what it will hear."""
-    settings, heard = model.preset.conditions, model.widths.keys() & {"speech", "words", "sentence"}
-    return (
-        heard == {"speech"}
-        and (settings.sound, settings.audio_encoder) == ("speech", "prosody")
-        and model.preset.network.backbone == "convolution"
-    )
+    return model.hears_prosody_alone and model.preset.network.backbone == "convolution"
 
 
 def _rehearse(model: Model) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
 from gesticulate.corpora.prepared import TAKES, Prepared, Split, Take, damaged
-from gesticulate.runtime.features import Features
+from gesticulate.runtime.features import HEARD, Features
 from gesticulate.settings import LATENT_WIDTH, Preset
 
 IDLE_STYLE = "idle"
@@ -44,8 +44,7 @@ class Pool:
         self.idles = Lottery([take for take in moving if take.style == idle])
         self.sounds = Lottery([take for take in takes if take.has_audio])
         self.has_sound = any(take.has_audio and take.split == split for take in data.takes)
-        self.heard = [role for role in ("speech", "words", "sentence") if role in self._names]
-        """The conditions that come with a take's audio."""
+        self.heard = [role for role in HEARD if role in self._names]
 
     def feature(self, take: Take, role: str) -> Floats:
         kept = self._kept(take, role)

@@ -39,7 +39,6 @@ class Resting:
         self._sinks, self._sways = np.zeros((2, layout.count), np.float32)
         self._sinks[layout.channels_of(upper)] = 1
         self._sways[: layout.contacts.start] = 1
-        self._contacts = layout.contacts
 
     def settled(self, clean: Floats, rest: Floats, idling: Floats, share: Floats) -> Floats:
         """At rest by each frame's `share`. `idling` is an idle take's motion about its mean."""

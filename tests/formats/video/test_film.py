@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from gesticulate.body.animation import Animation
 from gesticulate.body.smplx import JAW, SMPLX
 from gesticulate.formats.video.camera import Camera, camera_path
-from gesticulate.formats.video.figure import Figure
+from gesticulate.formats.video.figure import DrawnFigure
 from gesticulate.formats.video.film import film
 
-FIGURE = Figure()
+FIGURE = DrawnFigure()
 
 
 def standing(frames=1):

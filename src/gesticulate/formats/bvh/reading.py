@@ -21,7 +21,7 @@ _USUAL_RATES = (24, 25, 30, 50, 60, 100, 120, 240)
 
 
 @dataclass(frozen=True)
-class Document:
+class BvhFile:
     nodes: list[Node]
     values: Floats
     """(frames, channels)"""
@@ -76,7 +76,7 @@ def read(path: Path) -> Take:
 read_avatar = read
 
 
-def load(path: Path) -> Document:
+def load(path: Path) -> BvhFile:
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             nodes = hierarchy.parse(file)
@@ -84,7 +84,7 @@ def load(path: Path) -> Document:
             lines = (line.replace(",", ".") for line in file if not line.isspace())
             count, fps = _timing(lines)
             check_length(count, fps)
-            return Document(nodes, _values(lines, count, sum(len(n.channels) for n in nodes)), fps)
+            return BvhFile(nodes, _values(lines, count, sum(len(n.channels) for n in nodes)), fps)
     except (ValueError, GesticulateError) as error:
         raise GesticulateError(f"cannot read {path}: {error}") from error
 

@@ -16,7 +16,7 @@ SHADES = HALF // 4
 BRIGHTEST = 1.6
 
 
-class Figure:
+class DrawnFigure:
     def __init__(self) -> None:
         mesh = mannequin()
         self.faces = np.ascontiguousarray(mesh.faces.T, np.intp)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gesticulate.arrays import spans
 from gesticulate.body.animation import Animation
 from gesticulate.formats.video.camera import Camera, camera_path
-from gesticulate.formats.video.figure import Figure
+from gesticulate.formats.video.figure import DrawnFigure
 from gesticulate.formats.video.floor import studio
 
 
@@ -18,7 +18,7 @@ def film(animation: Animation, width: int, height: int) -> Iterator[NDArray[np.u
     # instead of returning it to the system and faulting it in again.
     np.empty(30 << 20, np.uint8)
 
-    figure = Figure()
+    figure = DrawnFigure()
     path = camera_path(animation, figure.reach + 0.02, width / height)
     for frames in spans(len(animation), 256):
         for position, *pose in zip(path[frames], *animation.world(frames), strict=True):
