@@ -97,6 +97,15 @@ def test_a_line_uses_the_transcript_of_its_name(model, place):
     assert cued == {"halt": ["wave"], "hello": [], "bye.v2": []}
 
 
+def test_a_script_that_was_not_asked_for_fails_a_line_only_if_it_would_lose_a_gesture(model):
+    Path("lines/hello.txt").write_text("[sighs] Hello there")
+    Path("lines/bye.v2.txt").touch()
+    Path("lines/guard/halt.txt").write_bytes("Halte-là [point]".encode("latin-1"))
+    with pytest.raises(GesticulateError, match=r"1 of 3 failed.*halt\.txt"):
+        gesticulate.generate("lines", "clips", format="npz", model=model)
+    assert written() == {"hello.npz", "bye.v2.npz"}
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

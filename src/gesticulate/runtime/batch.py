@@ -21,6 +21,7 @@ from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.lines import Line, lines_into, takes_of
 from gesticulate.runtime.model import Model, check_seed, load
+from gesticulate.words import Tag
 from gesticulate.words.transcripts import read_transcript
 
 MAX_WORKERS = 4
@@ -81,7 +82,7 @@ def generate(
     if save_cues:
         check_writable(Path(save_cues))
     loaded = model if isinstance(model, Model) else load(model, device=device)
-    maker = _Maker(loaded, _opened(options), writing, insists=bool(words and not words.is_dir()))
+    maker = _Maker(loaded, _opened(options), writing, asked=words)
 
     waiting, outcomes = [line for line in lines if not (skip_done and line.is_done)], []
     with closing(maker.make_all(waiting, progress)) as made:
@@ -157,8 +158,8 @@ class _Maker:
     model: Model
     making: dict[str, Any]
     writing: WriteOptions
-    insists: bool
-    """The user named the transcript, so it is checked even where it changes nothing."""
+    asked: Path | None
+    """The transcript, or the folder of them, that the user named."""
     _listening: threading.Lock = field(default_factory=threading.Lock)
     """Recognisers and tokenizers serve one thread at a time."""
 
@@ -195,12 +196,20 @@ class _Maker:
         with suppress(_Stopped):
             self.model.generate(([0.0], RATE), **self.making, progress=stop)
 
+    def _uses(self, transcript: Path) -> bool:
+        """Aligning text takes a hundred times as long as gesturing, and only tags would need it."""
+        if self._needs_words or transcript == self.asked:
+            return True
+        tags = _tags(transcript)
+        if self.asked or not tags:
+            return bool(tags)
+        # Nobody asked for this file, and its brackets may be an actor's, as in [sighs].
+        bank = Bank.open(self.making.get("bank"))
+        return any(tag.name in bank for tag in tags)
+
     def _make(self, line: Line, progress: Progress) -> Outcome:
         try:
-            # Aligning text takes a hundred times as long as gesturing, and only tags would need it.
-            words = line.transcript
-            if words and not (self.insists or self._needs_words or _has_tags(words)):
-                words = None
+            words = line.transcript if line.transcript and self._uses(line.transcript) else None
             with self._listening if words or self._needs_words else nullcontext():
                 motion = self.model.generate(
                     line.speech, seed=line.seed, transcript=words, **self.making, progress=progress
@@ -213,11 +222,12 @@ class _Maker:
         return Outcome(line, motion.cues)
 
 
-def _has_tags(transcript: Path) -> bool:
+def _tags(transcript: Path) -> list[Tag]:
     try:
-        return bool(read_transcript(transcript).tags)
+        return read_transcript(transcript).tags
     except GesticulateError:
-        # A file of the same name may be a game's own JSON, but a broken script must not pass.
-        if transcript.suffix.lower() == ".json":
-            return False
+        # A file of the same name may be a game's own JSON, but a broken script must not lose tags.
+        with explained("read", transcript):
+            if transcript.suffix.lower() == ".json" or b"[" not in transcript.read_bytes():
+                return []
         raise
