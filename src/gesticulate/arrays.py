@@ -27,7 +27,8 @@ def unstacked(array: Array, axis: int = -1) -> list[Array]:
     if not isinstance(array, np.ndarray):
         return list(namespace(array).unstack(array, axis=axis))
     after = (slice(None),) * (-1 - axis)
-    return [array[..., index, *after] for index in range(array.shape[axis])]
+    places: Iterator[Any] = ((..., index, *after) for index in range(array.shape[axis]))
+    return [array[place] for place in places]
 
 
 def stacked(parts: Sequence[Array]) -> Array:
