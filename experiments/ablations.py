@@ -56,30 +56,30 @@ def samplers(trial: Trial) -> Table:
 
 def trained_steps(trial: Trial) -> Table:
     """DIDiffGes, table 3: a model trained for each number of steps."""
-    runs = {f"T = {n}": "didiffges" if n == 10 else f"steps-{n}" for n in (1, 5, 10, 20, 50)}
+    runs = {f"T = {n}": "control" if n == 10 else f"steps-{n}" for n in (1, 5, 10, 20, 50)}
     return _compare(trial, runs, *QUALITY, COST, JUDGES)
 
 
 def reconstruction(trial: Trial) -> Table:
     """DIDiffGes, table 3: the weight of the reconstruction loss."""
     weights = 0, 1, 10, 100
-    runs = {f"Weight {w}": "didiffges" if w == 10 else f"reconstruction-{w}" for w in weights}
+    runs = {f"Weight {w}": "control" if w == 10 else f"reconstruction-{w}" for w in weights}
     return _compare(trial, runs, *QUALITY, JUDGES)
 
 
 def forward_diffusion(trial: Trial) -> Table:
     """DIDiffGes, table 3: with and without the auxiliary forward diffusion term."""
-    return _compare(trial, {"With AFD": "didiffges", "Without": "no-afd"}, *QUALITY, JUDGES)
+    return _compare(trial, {"With AFD": "control", "Without": "no-afd"}, *QUALITY, JUDGES)
 
 
 def sequential(trial: Trial) -> Table:
     """DIDiffGes: the root denoised after the pose, or with it. Feet are not planted."""
-    return _compare(trial, {"Sequential": "didiffges", "Joint": "joint"}, SLIDING, *QUALITY)
+    return _compare(trial, {"Sequential": "control", "Joint": "joint"}, SLIDING, *QUALITY)
 
 
 def discriminators(trial: Trial) -> Table:
     """DIDiffGes: one discriminator for the body and one for the hands, or one for both."""
-    runs = {"Two": "didiffges", "One": "one-discriminator"}
+    runs = {"Two": "control", "One": "one-discriminator"}
     return _compare(trial, runs, FINGER_SPEED, FINGER_SPREAD, FGD, JUDGES)
 
 

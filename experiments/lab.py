@@ -66,10 +66,11 @@ class Lab:
         row, settings = RUNS[run], self.settings(run, seed)
         init = row.init and self.model(row.init, seed)
         recipe = row.preset, settings, self._data_folder(row.data).name, init and init.name
-        folder = self.folder / "models" / f"{run}-seed{seed}-{fingerprint(recipe)}"
+        models, ending = self.folder / "models", f"-seed{seed}-{fingerprint(recipe)}"
+        folder = next(models.glob(f"*{ending}"), models / f"{run}{ending}")
         if not folder.exists():
             data, began = self.data(run, row.data), time.process_time()
-            folder.parent.mkdir(exist_ok=True)
+            models.mkdir(exist_ok=True)
             gesticulate.train(
                 data.folder,
                 folder,

@@ -25,17 +25,21 @@ _NAIVE = {"discriminators": 1, "reconstruction": 0}
 _NO_CLIP_OR_FILM = {"text_encoder": "none", "film": False}
 _CLIP_ONLY = {"audio_encoder": "none", "words": False}
 _TUNING = ("tuning",)
+_ABLATIONS: dict[str, Changes] = {
+    **{f"steps-{n}": {"steps": n} for n in (1, 5, 20, 50)},
+    **{f"reconstruction-{w}": {"reconstruction": w} for w in (0, 1, 100)},
+    "no-afd": {"forward_diffusion": 0},
+    "joint": {"root_layers": 0},
+    "one-discriminator": {"discriminators": 1},
+    "control": {},
+}
 
 RUNS = {
     "didiffges": Run("didiffges"),
     "ddpm": Run("didiffges", _PLAIN),
     "ddgan": Run("didiffges", _NAIVE | {"adversary": "ddgan"}),
     "siddm": Run("didiffges", _NAIVE | {"adversary": "siddm"}),
-    **{f"steps-{n}": Run("didiffges", {"steps": n}) for n in (1, 5, 20, 50)},
-    **{f"reconstruction-{w}": Run("didiffges", {"reconstruction": w}) for w in (0, 1, 100)},
-    "no-afd": Run("didiffges", {"forward_diffusion": 0}),
-    "joint": Run("didiffges", {"root_layers": 0}),
-    "one-discriminator": Run("didiffges", {"discriminators": 1}),
+    **{name: Run("didiffges", row, stages=("ablation",)) for name, row in _ABLATIONS.items()},
     "ddpm-then-didiffges": Run("didiffges", init="ddpm", stages=_TUNING),
     "ddpm-then-ddpm": Run("didiffges", _PLAIN, init="ddpm", stages=_TUNING),
     "prior": Run("signature", data="motion"),

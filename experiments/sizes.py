@@ -72,7 +72,7 @@ SIZES = {
             "signature": CPU_SIGNATURE | _UNDER_A_MINUTE | {"frames": 48, "overlap": 12},
         },
         iterations={
-            "didiffges": {"training": 800, "tuning": 300},
+            "didiffges": {"training": 800, "ablation": 400, "tuning": 300},
             "signature": {"training": 500, "tuning": 500},
         },
         draws=3,
@@ -82,7 +82,7 @@ SIZES = {
     "published": Size(
         changes={},
         iterations={
-            "didiffges": {"training": 400_000, "tuning": 40_000},
+            "didiffges": {"training": 400_000, "ablation": 400_000, "tuning": 40_000},
             "signature": {"training": 200_000, "tuning": 15_000},
         },
         draws=1,
