@@ -104,8 +104,8 @@ class Windows(Settings):
     overlap: Count = 24
     chained: bool = False
     """Make windows in turn, each seeded by the overlap, instead of at once with a handshake."""
-    live_past: Count = 24
-    live_future: Count = 24
+    live_past: Annotated[int, Field(ge=8)] = 24
+    live_future: Annotated[int, Field(ge=2)] = 24
     """A stream's window: the settled frames that it looks back on, and those that it plans."""
 
     @property
@@ -226,8 +226,10 @@ class Preset(Settings):
 
     def for_tuning(self) -> "Preset":
         """The settings to go on from this model with. Learning from data undoes distillation."""
-        steps = Diffusion().steps if self.objective.teacher_steps else None
-        return self.changed({"teacher_steps": 0, "steps": steps, "renormalise": False})
+        if not self.objective.teacher_steps:
+            return self.changed({"renormalise": False})
+        undistilled = self.changed({"teacher_steps": 0, "steps": Diffusion().steps})
+        return undistilled.model_copy(update={"training": Training()})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under its full name, such as "network.width"."""

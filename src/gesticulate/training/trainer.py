@@ -98,10 +98,13 @@ class Trainer:
 def _inherit(network: Denoiser, model: Manifest, init: ModelFolder) -> None:
     """Start from `init`'s weights. Conditions that are new, or in a new form, start silent."""
     given = {name: torch.tensor(value) for name, value in init.parameters.items()}
-    if "style" in init.manifest.widths and model.styles:
-        name, styles = "conditions.overall.style.weight", init.manifest.styles
+    if styles := init.manifest.styles:
+        name = "conditions.overall.style.weight"
         columns = [given[name][:, styles.index(s) if s in styles else 0] for s in model.styles]
-        given[name] = torch.stack(columns, dim=1)
+        if columns:
+            given[name] = torch.stack(columns, dim=1)
+        else:  # the default style becomes part of every window
+            given["conditions.time.2.bias"] += given[name][:, 0]
     own = dict(network.named_parameters())
     for name in own.keys() | given.keys():
         fits = name in own and name in given and own[name].shape == given[name].shape
