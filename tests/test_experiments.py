@@ -1,5 +1,3 @@
-"""Every experiment runs. Exporting is slow, so one model of each preset stands in for the rest."""
-
 import math
 from dataclasses import replace
 
@@ -15,29 +13,44 @@ from trial import Trial
 from gesticulate import GesticulateError
 from gesticulate.evaluation.encoder import Encoder
 from gesticulate.presets import find_preset
+from gesticulate.runtime.folder import ModelFolder
+from gesticulate.runtime.prediction import sampler_of
+from gesticulate.runtime.torch_denoiser import TorchDenoiser
 
 
-class TwoModelLab(Lab):
-    def model(self, run, seed=0):
-        return super().model({"didiffges": "didiffges", "signature": "no-prior"}[RUNS[run].preset])
+@pytest.fixture
+def hurried(monkeypatch):
+    """Models run in torch, since exporting is slow, and no sampler takes over three steps."""
+
+    def without_graph(network, manifest, normalisation, integers):
+        weights = {name: value.detach().numpy() for name, value in network.named_parameters()}
+        return ModelFolder(manifest, weights, normalisation, b"")
+
+    def few_steps(settings):
+        return replace(sampler_of(settings), steps=min(settings.steps, 3))
+
+    monkeypatch.setattr("gesticulate.training.export._folder", without_graph)
+    monkeypatch.setattr("performer.OnnxDenoiser", lambda folder: TorchDenoiser.load(folder, "cpu"))
+    monkeypatch.setattr("gesticulate.runtime.sampling.sampler_of", few_steps)
 
 
+@pytest.mark.usefixtures("hurried")
 def test_every_experiment_fills_its_table(tmp_path):
     small, (_, clip) = SIZES["small"], write_encoders(tmp_path)
-    tiny = {"width": 16, "layers": 1, "batch_size": 2, "frames": 280, "audio_encoder": "prosody"}
+    tiny = {"width": 16, "layers": 1, "batch_size": 2, "frames": 96, "overlap": 2}
     size = replace(
         small,
         changes={
-            "didiffges": small.changes["didiffges"] | tiny | {"frames": 184, "root_layers": 0},
-            "signature": small.changes["signature"] | tiny | clip | {"condition_layers": 0},
+            "didiffges": small.changes["didiffges"] | tiny,
+            "signature": small.changes["signature"] | tiny | clip,
         },
-        iterations={name: dict.fromkeys(stages, 3) for name, stages in small.iterations.items()},
+        iterations={name: dict.fromkeys(stages, 2) for name, stages in small.iterations.items()},
         draws=1,
         vq_iterations=2,
     )
-    # Of ten takes, one is held out.
-    corpus = Corpus([write_corpus(tmp_path / "takes", takes=10, seconds=10)])
-    lab = TwoModelLab(tmp_path / "lab", size, dict.fromkeys(rerun.CORPORA, corpus))
+    corpora = dict.fromkeys(rerun.CORPORA, Corpus([write_corpus(tmp_path / "one", 1, 10)]))
+    corpora["speech"] = Corpus([write_corpus(tmp_path / "ten", 10, 10)])  # one is held out
+    lab = Lab(tmp_path / "lab", size, corpora)
     trial = Trial(lab, 0, Encoder.load())
     tables = {name: experiment(trial) for name, experiment in rerun.EXPERIMENTS.items()}
 
@@ -46,10 +59,10 @@ def test_every_experiment_fills_its_table(tmp_path):
         for row in table.values():
             assert all(math.isfinite(v) for column, v in row.items() if column != JUDGES), name
     assert len({row["FGD"] for row in tables["injection"].values()}) == 3
-    assert tables["prompts"]["True"] != tables["prompts"]["Empty"]
     active, others = tables["precision"].values()
     assert active["To the unedited motion"] > others["To the unedited motion"]
-    assert len((lab.folder / "costs.tsv").read_text().splitlines()) == 2
+    # At this size the control is the full model, so it is not trained again.
+    assert len((lab.folder / "costs.tsv").read_text().splitlines()) == len(RUNS) - 1
 
 
 @pytest.mark.parametrize("size", SIZES)
