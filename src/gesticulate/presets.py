@@ -23,6 +23,7 @@ _DISTILLATION: Changes = {
 _COMPACT_DANCE: Changes = {
     "conditions": {"sound": "music"},
     "network": {"width": 160, "layers": 6, "root_width": 64, "root_layers": 2},
+    "diffusion": {"guidance": 2.5},
     "windows": {"frames": 96},
     "objective": {"silence": 0, "position": 20, "foot": 100},
     "augmentation": {"speed": 0.2, "retimed": 1, "warps": 60, "paused": 0.1}
