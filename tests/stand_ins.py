@@ -1,10 +1,8 @@
 """Small files under the names that the docs use: `STAND_INS[name](path)` makes one."""
 
-import pickle
 import shutil
 from functools import cache
 
-import numpy as np
 import pytest
 import soundfile
 from gltf_reference import character
@@ -66,14 +64,6 @@ def beat2(folder):
     text(f"id,type\n{rows}")(folder / "train_test_split.csv")
 
 
-def aistpp(folder):
-    sound(folder / "mBR0.wav")
-    dance = Motion.from_animation(swaying(60 * SPEECH_SECONDS))
-    content = {"smpl_poses": dance.poses[:, :72], "smpl_trans": dance.trans}
-    content["smpl_scaling"] = np.ones(1)
-    (folder / "gBR_sBM_cAll_d04_mBR0_ch01.pkl").write_bytes(pickle.dumps(content))
-
-
 def takes(name, seconds):
     def write(folder):
         motion(folder / name, seconds)
@@ -88,7 +78,7 @@ STAND_INS = {
     "talk.srt": text(f"1\n00:00:00,100 --> 00:00:06,000\n{SCRIPT.replace('[wave] ', '')}\n"),
     "talk.npz": motion,
     "capture.wav": sound,
-    "song.mp3": sound,
+    "song.wav": sound,
     "take.bvh": motion,
     "capture.bvh": Actor.of("beat").write,
     "mocap.bvh": Actor.of("beat").write,
@@ -101,5 +91,4 @@ STAND_INS = {
     "BEAT2": beat2,
     "AMASS": lambda folder: motion(folder / "CMU/01/01_01_poses.npz"),
     "ZeroEGGS": takes("067_Speech_2_x_1_0.bvh", 5),
-    "AIST": aistpp,
 }
