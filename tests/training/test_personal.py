@@ -15,9 +15,11 @@ from tiny import SMALL
 import gesticulate
 from gesticulate import GesticulateError, Motion
 from gesticulate.body.smplx import SMPLX
+from gesticulate.evaluation.likeness import kinematic_distance
+from gesticulate.evaluation.trace import Trace
 from gesticulate.progress import unwatched
 from gesticulate.training.personal import report
-from gesticulate.training.personal.takes import Clip, Takes, hold_back, seconds
+from gesticulate.training.personal.takes import Excerpt, Takes, hold_back, seconds
 
 QUICK = {"batch_size": 2, "checkpoint_every": 2, "optimiser": "adamw", "learning_rate": 0.02}
 TINY = SMALL | QUICK | {"layers": 1, "root_layers": 0, "condition_layers": 0}
@@ -71,7 +73,13 @@ def test_from_scratch_with_an_interruption_and_then_another_person(tmp_path):
     other, mine = write_take(tmp_path / "other/a.bvh", elbows=1.2), tmp_path / "mine"
     result = gesticulate.personalize(other, mine, init=base, iterations=40, terms="Me.", set=QUICK)
     assert (result.trained_seconds, result.held_seconds) == (23, 9)
-    assert result.takes.distance < result.after.distance < result.before.distance / 2
+    (held,) = Takes.read(other, 128, unwatched).held
+    for folder, reported, elbow in ((base, result.before, 0), (mine, result.after, 1.2)):
+        made = gesticulate.load(folder).generate(held.audio)
+        bend = made.animation.rotations[:, SMPLX.names.index("right_elbow"), 1].mean()
+        assert bend == pytest.approx(elbow, abs=0.5)
+        distance = kinematic_distance([Trace(made)], [Trace(held.motion)])
+        assert reported.distance == pytest.approx(distance)
     assert (mine / "report.txt").read_text() == f"{result}\n"
     with av.open(mine / "report.mp4") as video:
         assert (video.streams.video[0].codec_context.width, len(video.streams.audio)) == (
@@ -160,7 +168,7 @@ def test_every_frame_is_either_trained_on_or_held_back_with_its_own_sound(length
     def numbered(start, stop):
         frames = np.arange(start, stop)
         samples = start + (np.arange(len(frames) * 1600 // 3) + 1) * 3 // 1600
-        return Clip("", "", Motion(frames, frames), samples)
+        return Excerpt("", "", Motion(frames, frames), samples)
 
     ends = np.cumsum([0, *lengths])
     training, held = hold_back(list(map(numbered, ends, ends[1:])), 128)
@@ -182,4 +190,4 @@ def test_every_frame_is_either_trained_on_or_held_back_with_its_own_sound(length
 )
 def test_the_words_follow_the_figures(after, nearest, words):
     rows = (report.Likeness(distance, 0.3, 40) for distance in (5, after, 40))
-    assert re.search(words, str(report.Report(50, 9, *rows, nearest, [], "")), re.DOTALL)
+    assert re.search(words, str(report.Verdict(50, 9, *rows, nearest, [], "")), re.DOTALL)

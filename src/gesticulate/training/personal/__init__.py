@@ -18,13 +18,14 @@ from gesticulate.runtime.folder import DEFAULT_MODEL, SHIPPED, ModelFolder
 from gesticulate.runtime.model import Model, load
 from gesticulate.settings import Preset
 from gesticulate.training import train
-from gesticulate.training.personal.report import Comparison, Report
-from gesticulate.training.personal.takes import Clip, Takes
+from gesticulate.training.personal.report import Comparison, Verdict
+from gesticulate.training.personal.takes import Excerpt, Takes
 from gesticulate.training.pool import IDLE_STYLE
 
-TUNING = {"iterations": 400, "batch_size": 16, "optimiser": "muon", "learning_rate": 1.5e-3}
-FROM_SCRATCH = {"iterations": 1500, "batch_size": 16}
-_UNATTENDED = {"checkpoint_every": 50, "validate_every": 10**9}
+TUNING = {"iterations": 300, "optimiser": "muon", "learning_rate": 1.5e-3}
+FROM_SCRATCH = {"iterations": 1500}
+# More warps than usual: a model soon knows a minute by heart, and then has less need to listen.
+_EITHER_WAY = {"batch_size": 16, "warps": 12, "checkpoint_every": 50, "validate_every": 10**9}
 IDLE_SECONDS = 40
 
 
@@ -39,7 +40,7 @@ def personalize(
     resume: bool = True,
     set: Mapping[str, Any] = {},
     progress: Progress = unwatched,
-) -> Report:
+) -> Verdict:
     """Train a model on the takes in `folder`, and write it and a report to the new folder `output`.
 
     init          the model to start from, if not the shipped one
@@ -60,14 +61,14 @@ def personalize(
     with needs_extra("train"):
         import matplotlib  # noqa: F401  (the video needs it: better to miss it before training)
 
-        from gesticulate.training.personal.workspace import Start, Workspace
+        from gesticulate.training.personal.workspace import Origin, Workspace
 
     clips = takes.training + takes.idling
     arrays = [a for clip in clips for a in (clip.motion.poses, clip.samples) if a is not None]
     if init is not None:
         arrays += [value for _, value in sorted(ModelFolder.read(init).parameters.items())]
     named = [(clip.name, clip.style) for clip in clips], [voice.name for voice in takes.voices]
-    workspace = Workspace(Path(output), Start.of(repr((preset, terms, named)), arrays), resume)
+    workspace = Workspace(Path(output), Origin.of(repr((preset, terms, named)), arrays), resume)
     if not workspace.model.exists():
         if start and preset.augmentation.resting and not takes.idling:
             clips.append(_idling(start))
@@ -81,11 +82,11 @@ def personalize(
 
 def _settings(start: Model | None) -> Preset:
     if start is None:
-        return find_preset(DEFAULT_MODEL).changed(FROM_SCRATCH | _UNATTENDED)
-    return start.preset.for_tuning().changed(TUNING | _UNATTENDED)
+        return find_preset(DEFAULT_MODEL).changed(FROM_SCRATCH | _EITHER_WAY)
+    return start.preset.for_tuning().changed(TUNING | _EITHER_WAY)
 
 
-def _idling(model: Model) -> Clip:
+def _idling(model: Model) -> Excerpt:
     """How the model breathes and sways in silence, which takes of speech would make it forget."""
     silence = np.zeros(IDLE_SECONDS * RATE, np.float32)
-    return Clip("generated idling", IDLE_STYLE, model.generate((silence, RATE)))
+    return Excerpt("generated idling", IDLE_STYLE, model.generate((silence, RATE)))

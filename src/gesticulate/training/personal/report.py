@@ -16,7 +16,7 @@ from gesticulate.motion import Motion
 from gesticulate.progress import Progress
 from gesticulate.representation.channels import centred
 from gesticulate.runtime.model import Model
-from gesticulate.training.personal.takes import Clip, Takes, seconds
+from gesticulate.training.personal.takes import Excerpt, Takes, seconds
 
 TEXT, VIDEO = "report.txt", "report.mp4"
 SEEDS = 4
@@ -40,13 +40,13 @@ class Likeness:
 
 
 @dataclass(frozen=True)
-class Report:
+class Verdict:
     """`str` puts it in words."""
 
     trained_seconds: float
     held_seconds: float
     takes: Likeness
-    """Of the takes that were trained on: about as close as a model can come."""
+    """Of the takes that were trained on: how far a person is from themselves."""
     after: Likeness
     before: Likeness | None
     """Of the model that it started from."""
@@ -77,8 +77,8 @@ class Report:
     def _closeness(self) -> str:
         after, floor = self.after.distance, self.takes.distance
         if self.before and after >= self.before.distance:
-            return "It is no closer to you than the starting model. Try more takes or --iterations."
-        verdict = "It is still some way from you. Try more takes or --iterations."
+            return "It is no closer to you than the starting model. More takes would help."
+        verdict = "It is still some way from you. More takes would help."
         if after <= NEAR * floor:
             verdict = f"It is close to you: within {NEAR} times your own takes' distance."
         if self.before:
@@ -104,13 +104,13 @@ class Comparison:
         except NotEnoughData as error:
             raise GesticulateError(f"cannot measure {takes.held[0].name}: {error}") from error
 
-    def write(self, model: Model, start: Model | None, folder: Path, progress: Progress) -> Report:
+    def write(self, model: Model, start: Model | None, folder: Path, progress: Progress) -> Verdict:
         """Put the words and the video in `folder`."""
         takes, after = self._takes, self._performed(model)
         before = self._performed(start) if start else None
         known = [arms(trace) for trace in self._training if len(trace) >= WINDOW]
         gaps = [training_distance(arms(trace), known) for trace in after if len(trace) >= WINDOW]
-        report = Report(
+        report = Verdict(
             trained_seconds=seconds(takes.training),
             held_seconds=seconds(takes.held),
             takes=self._own,
@@ -129,7 +129,7 @@ class Comparison:
         return report
 
     def _performed(self, model: Model) -> list[Trace]:
-        def perform(clip: Clip, seed: int) -> Motion:
+        def perform(clip: Excerpt, seed: int) -> Motion:
             style = clip.style if clip.style in model.styles else None
             return model.generate(clip.audio, seed=seed, style=style)
 

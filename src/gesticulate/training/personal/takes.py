@@ -32,7 +32,7 @@ PROBLEMS_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class Excerpt:
     """A take, or part of one."""
 
     name: str
@@ -44,7 +44,7 @@ class Clip:
     def __len__(self) -> int:
         return len(self.motion)
 
-    def __getitem__(self, frames: slice) -> "Clip":
+    def __getitem__(self, frames: slice) -> "Excerpt":
         start, stop, _ = frames.indices(len(self))
         motion = Motion(self.motion.poses[frames], self.motion.trans[frames])
         sound = slice(start * RATE // FPS, -(-stop * RATE // FPS))
@@ -59,10 +59,10 @@ class Clip:
 
 @dataclass(frozen=True)
 class Takes:
-    training: list[Clip]
-    held: list[Clip]
+    training: list[Excerpt]
+    held: list[Excerpt]
     """Never trained on, to measure with."""
-    idling: list[Clip]
+    idling: list[Excerpt]
     voices: list[Path]
     """Sound without motion, which the motion is re-timed to."""
     too_short: list[str]
@@ -104,7 +104,7 @@ class Takes:
         return Takes(*hold_back(speaking, shortest), idling, voices, too_short)
 
 
-def hold_back(clips: Sequence[Clip], shortest: int) -> tuple[list[Clip], list[Clip]]:
+def hold_back(clips: Sequence[Excerpt], shortest: int) -> tuple[list[Excerpt], list[Excerpt]]:
     """Clips to train on, and to measure with: the end of the longest, and more if that is short."""
     wanted = round(FPS * np.clip(HELD_SHARE * seconds(clips), *HELD_SECONDS))
     training, held = [], []
@@ -117,14 +117,14 @@ def hold_back(clips: Sequence[Clip], shortest: int) -> tuple[list[Clip], list[Cl
     return list(filter(len, training)), list(filter(len, held))
 
 
-def seconds(clips: Sequence[Clip]) -> float:
+def seconds(clips: Sequence[Excerpt]) -> float:
     return sum(map(len, clips)) / FPS
 
 
-def _checked(recording: Recording, motion: Motion, samples: Floats | None) -> Clip:
+def _checked(recording: Recording, motion: Motion, samples: Floats | None) -> Excerpt:
     style = recording.style or DEFAULT_STYLE
     if style == IDLE_STYLE:
-        return Clip(recording.name, style, motion)
+        return Excerpt(recording.name, style, motion)
     if samples is None:
         raise GesticulateError(
             f"it has no audio of the same name (idling goes in a folder called style={IDLE_STYLE})"
@@ -133,4 +133,4 @@ def _checked(recording: Recording, motion: Motion, samples: Floats | None) -> Cl
         raise GesticulateError("its audio is silent")
     if (speed := wrist_speed(Trace(motion)).mean()) < STILL_WRISTS:
         raise GesticulateError(f"it does not move: its wrists go at {100 * speed:.1f} cm/s")
-    return Clip(recording.name, style, motion, samples)
+    return Excerpt(recording.name, style, motion, samples)

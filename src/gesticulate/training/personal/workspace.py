@@ -19,10 +19,10 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import check_vacant, explained, whole
 from gesticulate.records import Record
 from gesticulate.training.checkpoint import path_for
-from gesticulate.training.personal.takes import Clip
+from gesticulate.training.personal.takes import Excerpt
 
 
-class Start(Record):
+class Origin(Record):
     FILE = "personal.json"
     KIND = "a run of `personalize`"
     FORMAT = 1
@@ -30,31 +30,31 @@ class Start(Record):
     digest: str
 
     @staticmethod
-    def of(description: str, arrays: Iterable[Floats]) -> "Start":
+    def of(description: str, arrays: Iterable[Floats]) -> "Origin":
         digest = hashlib.sha256(ascii(description).encode())
         for array in arrays:
             digest.update(array.tobytes())
-        return Start(format=Start.FORMAT, digest=digest.hexdigest())
+        return Origin(format=Origin.FORMAT, digest=digest.hexdigest())
 
 
 class Workspace:
-    def __init__(self, output: Path, start: Start, resume: bool) -> None:
+    def __init__(self, output: Path, origin: Origin, resume: bool) -> None:
         self._output, self._folder = output, path_for(output).parent
         self._takes, self.data, self.model = (self._folder / n for n in (".takes", "data", "model"))
         with explained("write", self._folder):
-            if not (self._folder / Start.FILE).exists():
+            if not (self._folder / Origin.FILE).exists():
                 check_vacant(self._folder)
             elif not resume:
                 shutil.rmtree(self._folder)
-            elif Start.read(self._folder) != start:
+            elif Origin.read(self._folder) != origin:
                 raise GesticulateError(
                     f"{self._folder} holds an unfinished run with other takes or options: "
                     "go back to those, or add --restart"
                 )
             self._folder.mkdir(exist_ok=True)
-            start.write(self._folder)
+            origin.write(self._folder)
 
-    def corpora(self, clips: Sequence[Clip], voices: Sequence[Path]) -> list[Path]:
+    def corpora(self, clips: Sequence[Excerpt], voices: Sequence[Path]) -> list[Path]:
         """A folder for each, so that `prepare` mixes up no names and sets no more aside."""
         if not self._takes.exists():
             with whole(self._takes) as draft:
