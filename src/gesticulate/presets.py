@@ -16,7 +16,7 @@ _COMPACT: Changes = {
     "training": {"iterations": 8000},
 }
 _DISTILLATION: Changes = {
-    "diffusion": {"steps": 4},
+    "diffusion": {"steps": 4, "usual_energy": 1.18},
     "objective": {"teacher_steps": 3},
     "training": {"iterations": 1200, "learning_rate": 1e-3, "cool_down": 0.7, "ema": 0.99},
 }

@@ -24,7 +24,7 @@ LATENT_WIDTH = 64
 ADJUSTABLE = (
     "integration.",
     "channels.plant_feet",
-    *(f"diffusion.{key}" for key in ("steps", "sampler", "eta", "guidance")),
+    *(f"diffusion.{key}" for key in ("steps", "sampler", "eta", "guidance", "usual_energy")),
 )
 """The settings, and groups of them, that can change once a model is trained."""
 
@@ -97,6 +97,8 @@ class Diffusion(Settings):
     """DDIM's share of fresh noise."""
     guidance: Annotated[float, Field(ge=0, le=20)] = 1.0
     """Classifier-free guidance; 1 is none."""
+    usual_energy: Annotated[float, Field(gt=0, lt=2)] = 1.0
+    """What the network is asked for at an energy of 1. Few steps calm it, so ask for more."""
 
 
 class Windows(Settings):
@@ -228,8 +230,8 @@ class Preset(Settings):
         """The settings to go on from this model with. Learning from data undoes distillation."""
         if not self.objective.teacher_steps:
             return self.changed({"renormalise": False})
-        undistilled = self.changed({"teacher_steps": 0, "steps": Diffusion().steps})
-        return undistilled.model_copy(update={"training": Training()})
+        undistilled = {"teacher_steps": 0, "steps": Diffusion().steps, "usual_energy": 1}
+        return self.changed(undistilled).model_copy(update={"training": Training()})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under its full name, such as "network.width"."""

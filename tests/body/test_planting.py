@@ -45,3 +45,15 @@ def test_the_cuts_between_blocks_do_not_matter(cuts):
     pieces = zip(*(planter.push(*block) for block in blocks), strict=True)
     for cut, whole in zip(pieces, FootPlanter().push(*inputs), strict=True):
         np.testing.assert_allclose(np.concatenate(cut), whole, atol=1e-4)
+
+
+def test_a_heel_that_moves_past_its_held_toe_does_not_spin_the_foot():
+    rotations = np.zeros((60, 1, len(LEG_JOINTS), 3), "f4")
+    rotations[:, 0, 2, 0] = np.linspace(0, -0.35, 60)  # the right leg swings forwards
+    rotations[:, 0, 6, 0] = -rotations[:, 0, 2, 0]
+    root, toe_down = np.float32([0, 0.93, 0]), np.float32([1, 0, 1, 1])
+    planted = FootPlanter().push(
+        rotvec_to_matrix(rotations), np.tile(root, (60, 1, 1)), np.tile(toe_down, (60, 1, 1))
+    )
+    points = feet(*planted)
+    assert (points[:, 3, 2] > points[:, 1, 2] + 0.03).all()

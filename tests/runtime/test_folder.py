@@ -11,6 +11,8 @@ from gesticulate import GesticulateError
 from gesticulate.presets import find_preset
 from gesticulate.runtime.folder import SHIPPED
 
+SHIPPED_PRESET = "compact-distillation"
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -37,19 +39,19 @@ def test_settings_that_do_not_fit_the_graph_are_refused(folder):
 def test_a_users_folder_is_never_mistaken_for_the_shipped_model(folder, monkeypatch):
     monkeypatch.chdir(folder.parent)
     settings = folder.rename("compact") / "model.json"
-    settings.write_text(settings.read_text().replace('"name": "compact"', '"name": "mine"'))
+    settings.write_text(settings.read_text().replace(f'"{SHIPPED_PRESET}"', '"mine"'))
     names = [gesticulate.load(model).preset.name for model in (None, "./compact", settings.parent)]
-    assert names == ["compact", "mine", "mine"]
+    assert names == [SHIPPED_PRESET, "mine", "mine"]
     with pytest.raises(GesticulateError, match="both"):
         gesticulate.load("compact")
 
 
 def test_the_shipped_model_has_the_presets_settings():
-    assert gesticulate.load().preset == find_preset("compact")
+    assert gesticulate.load().preset == find_preset(SHIPPED_PRESET)
 
 
 def test_a_folder_from_a_later_version_says_so(folder):
-    (folder / "model.json").write_text(json.dumps({"format": 2, "something": "new"}))
+    (folder / "model.json").write_text(json.dumps({"format": 99, "something": "new"}))
     with pytest.raises(GesticulateError, match="newer version"):
         gesticulate.load(folder)
 
@@ -68,9 +70,8 @@ def test_a_hub_id_loads_from_the_hubs_cache(folder, tmp_path):
     (repository / "refs/main").write_text(commit)
     script = "import gesticulate; print(gesticulate.load('studio/talker').preset.name)"
     offline = os.environ | {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
-    assert (
-        subprocess.check_output([sys.executable, "-c", script], env=offline).strip() == b"compact"
-    )
+    name = subprocess.check_output([sys.executable, "-c", script], env=offline, text=True)
+    assert name.strip() == SHIPPED_PRESET
 
 
 def test_a_device_that_is_not_there_is_named():

@@ -2,45 +2,20 @@
 
 import numpy as np
 import pytest
+from measures import WRISTS, liveliness, positions, shocks, speeds
 from media import encode
 from synthetic import voice
 
-import gesticulate
 from gesticulate import GesticulateError, Motion
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FEET, JAW, SMPLX
-from gesticulate.cli.demo import SPEECH
 from gesticulate.representation.channels import heading, turned
 
-WRISTS = SMPLX.indices("left_wrist", "right_wrist")
-
-
-@pytest.fixture(scope="module")
-def model():
-    return gesticulate.load()
-
-
-@pytest.fixture(scope="module")
-def speech():
-    return np.tile(Audio.open(SPEECH).samples(16_000), 4)
 
 
 @pytest.fixture(scope="module")
 def talking(model, speech):
     return model.generate((speech, 16_000))
-
-
-def positions(motion):
-    return motion.animation.world()[1]
-
-
-def speeds(points):
-    return 30 * np.linalg.norm(np.diff(points, axis=0), axis=-1)
-
-
-def liveliness(motion):
-    joints = positions(motion)
-    return speeds(joints[:, WRISTS] - joints[:, :1]).mean()
 
 
 @pytest.mark.parametrize(("seconds", "frames"), [(0.001, 1), (0.1, 3), (4.27, 128), (4.3, 129)])
@@ -105,7 +80,8 @@ def test_it_goes_on_from_earlier_motion_without_a_jump(model, speech, talking, k
     after = model.generate((speech[:48_000], 16_000), seed=5, continue_from=before)
     assert len(after) == 90
     assert heading(after.animation) == pytest.approx(angle, abs=0.6)
-    assert speeds(positions(Motion.concatenate([before, after])))[kept - 1].mean() < 1
+    held = [before] * (2 if kept == 1 else 1)
+    assert shocks(Motion.concatenate([*held, after]))[-90:-86].max() < 0.06
 
 
 @pytest.mark.parametrize(
@@ -131,7 +107,11 @@ def test_progress_reaches_the_end_of_each_stage(model):
         ({"seed": -1}, "seed"),
         ({"steps": 0}, "steps"),
         ({"sampler": "euler"}, "ddim"),
-        ({"style": "calm"}, "no styles"),
+        ({"style": "calm"}, "unknown style"),
+        ({"energy": 2.5}, "energy must be from 0 to 2"),
+        ({"energy": float("nan")}, "energy"),
+        ({"lookahead": 0}, "lookahead must be"),
+        ({"rest_ends": True, "lookahead": 0.1}, "choose one"),
     ],
 )
 def test_bad_options_are_named(model, options, message):

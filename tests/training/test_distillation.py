@@ -1,9 +1,15 @@
 import numpy as np
 import torch
+from synthetic import voice
 
 from gesticulate.diffusion.sampling import Sampler
 from gesticulate.diffusion.schedule import Schedule
+from gesticulate.runtime.folder import ModelFolder
+from gesticulate.runtime.model import Model
+from gesticulate.runtime.torch_denoiser import TorchDenoiser
 from gesticulate.training.distillation import destination
+from gesticulate.training.loop import find_accelerator
+from gesticulate.training.trainer import Trainer
 
 SCHEDULE = Schedule(4)
 
@@ -27,3 +33,22 @@ def test_a_perfect_student_ends_where_its_teacher_does():
 
     np.testing.assert_allclose(sample(student, 4), sample(plain, 12), atol=1e-6)
     assert np.abs(sample(plain, 4) - sample(plain, 12)).max() > 0.1
+
+
+def test_tuning_a_distilled_model_without_styles_starts_from_its_default_style():
+    shipped = ModelFolder.read()
+    widths = {name: width for name, width in shipped.manifest.widths.items() if name != "style"}
+    preset = shipped.manifest.preset.for_tuning()
+    assert (preset.objective.teacher_steps, preset.diffusion.steps) == (0, 8)
+    plain = shipped.manifest.model_copy(update={"preset": preset, "widths": widths, "styles": []})
+    network = Trainer(plain, shipped.normalisation, shipped, find_accelerator()).average
+    tuned, parent = (
+        Model(manifest, denoiser, shipped.normalisation, "cpu").generate(
+            (voice(2), 16_000), steps=4
+        )
+        for manifest, denoiser in [
+            (plain, TorchDenoiser(network)),
+            (shipped.manifest, TorchDenoiser.load(shipped, "cpu")),
+        ]
+    )
+    np.testing.assert_allclose(tuned.poses, parent.poses, atol=1e-3)

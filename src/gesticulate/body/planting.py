@@ -30,6 +30,8 @@ HOMING = 2.0
 EASE = 0.35
 """Corrections come in by this share a frame, twice over. A nearly straight knee turns by twenty
 degrees for a centimetre of leg, so it would snap if they came at once."""
+SWIVEL = 0.7
+"""The sine of the most that a foot turns. A heel that passed its held toe would spin it round."""
 
 _MEMORY = np.dtype(
     [
@@ -129,9 +131,11 @@ class FootPlanter:
         ankles, balls = targets[:, :, :2], targets[:, :, 2:]
         bend = self._eased("bend", bend_needed(limbs, hinges, ankles))
         thigh_turn, shin_turn = bend_and_aim(limbs, hinges, bend, ankles)
-        posed = joints[:, :, _BALLS] - joints[:, :, _ANKLES]
         # A foot only swivels, so that its sole keeps its slope.
-        foot_turn = directions_to_matrix(_FLAT * posed, _FLAT * (balls - ankles))
+        posed = _FLAT * (joints[:, :, _BALLS] - joints[:, :, _ANKLES])
+        pull = _FLAT * (balls - ankles) - posed
+        pull *= np.minimum(1, SWIVEL * _length(posed) / (_length(pull) + 1e-9))[..., None]
+        foot_turn = directions_to_matrix(posed, posed + pull)
         thighs, shins = thigh_turn @ world[:, :, _HIPS], shin_turn @ world[:, :, _KNEES]
         legs = legs.copy()
         legs[:, :, _HIPS] = world[:, :, :1].mT @ thighs

@@ -25,7 +25,10 @@ def manner(model: Manifest, style: str | None = None, energy: float = 1) -> dict
     if style is not None and style not in model.styles:
         raise unknown("style", str(style), model.styles)
     chosen = [name == (style or model.styles[0]) for name in model.styles]
-    conditions = {"style": chosen, "energy": [energy - 1], "mirrored": [0]}
+    asked = np.interp(
+        energy, (0, 1, MAX_ENERGY), (0, model.preset.diffusion.usual_energy, MAX_ENERGY)
+    )
+    conditions = {"style": chosen, "energy": [asked - 1], "mirrored": [0]}
     return {k: np.array(v, np.float32) for k, v in conditions.items() if k in model.widths}
 
 

@@ -98,7 +98,7 @@ class Model:
         check_seed(seed)
         named = {"steps": steps, "sampler": sampler, "guidance": guidance}
         model = self._adjusted(set, {k: value for k, value in named.items() if value is not None})
-        features = manner(self._manifest, style, energy)
+        features = manner(model._manifest, style, energy)
         if rest_ends + (continue_from is not None) + (lookahead is not None) > 1:
             raise GesticulateError("choose one of rest_ends, continue_from and lookahead")
         if continue_from is not None and not isinstance(continue_from, Motion):

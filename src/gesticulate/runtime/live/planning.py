@@ -21,9 +21,9 @@ from gesticulate.settings import LATENT_WIDTH, Preset
 
 AUDIO_DELAY = 0.006
 """Seconds past a frame's end that resampling and prosody wait for."""
-LINGERING = 0.85
+LINGERING = 0.86
 """The share of its disagreement with a new plan that the body keeps from one frame to the next."""
-REDRAWN_FRAMES = 6
+REDRAWN_FRAMES = 12
 """Settled frames that a plan makes again from their noise. A plan that is tied to the very last
 frame puts each gesture off, and the next plan does so again."""
 NOISE_BLOCK = 64
