@@ -12,7 +12,6 @@ from gesticulate.body.smplx import FEET, JAW, SMPLX
 from gesticulate.representation.channels import heading, turned
 
 
-
 @pytest.fixture(scope="module")
 def talking(model, speech):
     return model.generate((speech, 16_000))

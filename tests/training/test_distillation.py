@@ -44,7 +44,7 @@ def test_tuning_a_distilled_model_without_styles_starts_from_its_default_style()
     network = Trainer(plain, shipped.normalisation, shipped, find_accelerator()).average
     tuned, parent = (
         Model(manifest, denoiser, shipped.normalisation, "cpu").generate(
-            (voice(2), 16_000), steps=4
+            (voice(2), 16_000), steps=4, set={"usual_energy": 1}
         )
         for manifest, denoiser in [
             (plain, TorchDenoiser(network)),

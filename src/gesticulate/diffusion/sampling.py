@@ -59,6 +59,6 @@ class Sampler:
         return float(alpha), float(sigma)
 
 
-def guided(conditional: Floats, unconditional: Floats, weight: float) -> Floats:
+def guided(conditional: Floats, unconditional: Floats, weight: float | Floats) -> Floats:
     """Classifier-free guidance (Ho and Salimans 2022)."""
     return unconditional + weight * (conditional - unconditional)

@@ -1,8 +1,10 @@
 """The denoiser as the runtime sees it, and its ONNX back end."""
 
 import math
+import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -60,6 +62,11 @@ class OnnxDenoiser:
         own, *others = spans(windows, share)
         if not others:
             return run(own)
-        with ThreadPoolExecutor(len(others)) as pool:
-            shared = pool.map(run, others)
-            return np.concatenate([run(own), *shared])
+        shared = _helpers(os.getpid()).map(run, others)
+        return np.concatenate([run(own), *shared])
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """For each process, since a forked one has none of its parent's threads."""
+    return ThreadPoolExecutor(os.cpu_count())

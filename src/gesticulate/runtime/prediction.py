@@ -10,6 +10,10 @@ from gesticulate.diffusion.schedule import Schedule
 from gesticulate.runtime.denoiser import Denoiser
 from gesticulate.settings import DROPPED_CONDITIONS, Diffusion
 
+EMPHATIC, EMPHASIS = 0.3, 0.5
+"""No take is much livelier than the speaker's usual. So from this far above an energy of 1, the
+prediction is also guided away from a calm one: by so much at the most."""
+
 
 def sampler_of(settings: Diffusion) -> Sampler:
     eta = {"ddim": settings.eta, "ddpm": 1, "dpm-solver-2": 0}[settings.sampler]
@@ -23,6 +27,12 @@ def predict(
     """Clean channels for a batch of windows."""
     time = np.full(len(noisy), t, np.float32)
     clean = denoiser(noisy, time, given)
+    if "energy" in given and (keen := given["energy"][:, 0] > EMPHATIC).any():
+        calm = {name: values[keen] for name, values in given.items()}
+        beyond = (calm["energy"][:, :, None] - EMPHATIC) / (1 - EMPHATIC)
+        calm["energy"] = np.full_like(calm["energy"], -EMPHATIC)
+        lesser = denoiser(noisy[keen], time[keen], calm)
+        clean[keen] = guided(clean[keen], lesser, 1 + EMPHASIS * beyond)
     if guidance == 1:
         return clean
     blank = {name: 0 * given[name] for name in DROPPED_CONDITIONS if name in given}

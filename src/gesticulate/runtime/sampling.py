@@ -19,6 +19,8 @@ from gesticulate.settings import LATENT_WIDTH, WINDOW_CONDITIONS, Preset
 BATCH_FRAMES = 2560
 """Frames to work on at once: enough to keep the cores busy, few enough to stay in their caches."""
 STITCH_FRAMES = 12
+AT_REST = 4
+"""Last frames that are given as the rest pose, so that the body has stopped by the end."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Sampling:
         """
         settings, trained = self.preset.diffusion, self.preset.augmentation
         seeded = len(past) if trained.with_past else 0
-        resting = len(span) - 1 if self.ending and trained.with_ending else tiling.frames
+        resting = len(span) - AT_REST if self.ending and trained.with_ending else tiling.frames
         frame = np.arange(tiling.frames)[:, None]
         known = ((frame < seeded) | (frame >= resting)).astype(np.float32)
         conditions, sampler = {**conditions, "known": tiling.split(known)}, sampler_of(settings)

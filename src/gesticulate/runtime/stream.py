@@ -236,7 +236,8 @@ def advance(streams: Sequence[Stream]) -> list[Motion]:
     planning, showing = defaultdict(list), defaultdict(list)
     for stream in streams:
         if stream._can_plan:
-            planning[id(stream._model)].append((stream._planner, stream._hearing, stream._manner))
+            alike = planning[id(stream._model), stream._planner.size]
+            alike.append((stream._planner, stream._hearing, stream._manner))
     for parts in planning.values():
         plan_together(*zip(*parts, strict=True))
 

@@ -26,6 +26,8 @@ LINGERING = 0.86
 REDRAWN_FRAMES = 12
 """Settled frames that a plan makes again from their noise. A plan that is tied to the very last
 frame puts each gesture off, and the next plan does so again."""
+PLANNED_FRAMES = 16
+"""The least that a plan looks on. Further costs more, and does not move any better."""
 NOISE_BLOCK = 64
 
 
@@ -38,6 +40,9 @@ class Planner:
         """Frames that must be heard, from the first that a plan settles."""
         self.hop = 2 * max(1, self.ahead // 6)
         """Frames that a plan settles."""
+        spare = max(0, preset.windows.live_future - max(PLANNED_FRAMES, self.ahead))
+        self.size = preset.windows.live_frames - spare + spare % preset.network.frame_multiple
+        """Of its windows."""
         self.settled = Tape(past)
 
         @lru_cache(maxsize=2)
@@ -49,7 +54,7 @@ class Planner:
 
     def noise(self, draw: int) -> Floats:
         """For the next window."""
-        first, size = self.settled.stop, self.preset.windows.live_frames
+        first, size = self.settled.stop, self.size
         blocks = range(first // NOISE_BLOCK, (first + size - 1) // NOISE_BLOCK + 1)
         noise = np.concatenate([self._noise_block(draw, block) for block in blocks])
         return noise[first % NOISE_BLOCK :][:size]
@@ -77,9 +82,9 @@ def plan_together(
     hearings: Sequence[Hearing],
     manners: Sequence[Mapping[str, Floats]],
 ) -> None:
-    """Settle one more hop of each, in one batch. They share their settings and their denoiser."""
+    """Settle one more hop of each, in one batch. They share their settings, size and denoiser."""
     preset, denoiser = planners[0].preset, planners[0].denoiser
-    now, size = preset.windows.live_past, preset.windows.live_frames
+    now, size = preset.windows.live_past, planners[0].size
     known = now - REDRAWN_FRAMES
     windows = [
         hearing.window(planner.settled.stop, now, planner.ahead, size)
