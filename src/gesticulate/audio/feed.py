@@ -1,7 +1,5 @@
 """Live audio, which comes in pieces that are cut anywhere."""
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,7 +14,7 @@ class Feed:
     """Push arrays or PCM16 bytes at `rate`; get mono float32 at `to_rate`, up to 2 ms behind."""
 
     def __init__(self, rate: int, to_rate: int) -> None:
-        if not isinstance(rate, Integral) or not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        if not isinstance(rate, int | np.integer) or not LOWEST_RATE <= rate <= HIGHEST_RATE:
             raise GesticulateError(
                 f"the sample rate must be from {LOWEST_RATE} to {HIGHEST_RATE} Hz, not {rate!r}"
             )

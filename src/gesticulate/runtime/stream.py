@@ -233,7 +233,8 @@ class Stream:
 
 def advance(streams: Sequence[Stream]) -> list[Motion]:
     """The next few frames of each stream, or none. Those of one model are made in one batch."""
-    planning, showing = defaultdict(list), defaultdict(list)
+    planning: dict[tuple[int, int], list[Any]] = defaultdict(list)
+    showing = defaultdict(list)
     for stream in streams:
         if stream._can_plan:
             alike = planning[id(stream._model), stream._planner.size]

@@ -85,7 +85,7 @@ def describe(
         widths=pool.widths(),
         styles=styles,
         trained_on=sorted({*seen, *(take.name for take in pool.idles.takes)}),
-        terms=" ".join(dict.fromkeys(filter(None, [init and init.manifest.terms, terms]))),
+        terms=" ".join(dict.fromkeys(filter(None, [init.manifest.terms if init else "", terms]))),
         rest=tuple(round(value, 4) for value in rest.tolist()),
     )
     if init and not preset.training.renormalise:

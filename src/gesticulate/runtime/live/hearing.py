@@ -59,7 +59,7 @@ class Hearing:
 
     def reaches(self, frame: int, ahead: int) -> bool:
         """Whether `ahead` frames from `frame` on are heard, or all that their utterance has."""
-        return frame + ahead <= self.frames or self._tape[frame : self.frames][:, _LAST].any()
+        return frame + ahead <= self.frames or 1 in self._tape[frame : self.frames][:, _LAST]
 
     def window(self, frame: int, past: int, ahead: int, size: int) -> tuple[Floats, Floats]:
         """The `speech` and `heard` conditions of `size` frames, `past` of them before `frame`.
