@@ -66,7 +66,8 @@ def test_each_preset_at_full_size_trains_exports_and_generates(preset, corpus, t
     }
     inputs = rng.normal(size=(3, frames, len(folder.normalisation.mean))), rng.random(3), given
     in_torch = TorchDenoiser.load(folder, "cpu")(*inputs)
-    np.testing.assert_allclose(OnnxDenoiser(folder)(*inputs), in_torch, atol=1e-3 * in_torch.std())
+    tolerance = in_torch.std() * (0.03 if preset == "compact" else 1e-3)  # compact's is in integers
+    np.testing.assert_allclose(OnnxDenoiser(folder)(*inputs), in_torch, atol=tolerance)
     assert os.fsencode(sys.prefix) not in folder.graph
 
 
@@ -160,7 +161,7 @@ def test_pretraining_without_sound_then_fine_tuning_with_it(corpus, data, tmp_pa
 
     gesticulate.train(data, tmp_path / "tuned", init=tmp_path / "base", iterations=2)
     base, tuned = (ModelFolder.read(tmp_path / name) for name in ("base", "tuned"))
-    assert tuned.manifest.widths.keys() - base.manifest.widths.keys() == {"speech"}
+    assert tuned.manifest.widths.keys() - base.manifest.widths.keys() == {"speech", "energy"}
     assert max(np.abs(tuned.parameters[k] - v).max() for k, v in base.parameters.items()) < 0.005
     for change in ({"width": 64}, {"layers": 2}):
         with pytest.raises(GesticulateError, match="another shape"):
