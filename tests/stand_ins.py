@@ -3,17 +3,16 @@
 import shutil
 from functools import cache
 
-import pytest
 import soundfile
 from gltf_reference import character
+from installed import need_blender
 from rig_families import Actor
 from small_corpora import textgrid
 from synthetic import swaying, voice
 
-from gesticulate import GesticulateError, Motion
+from gesticulate import Motion
 from gesticulate.audio.source import Audio
 from gesticulate.files import DEMO_SPEECH
-from gesticulate.formats import blender
 
 RATE = 16_000
 SCRIPT = "Hi there! [wave] A moment ago, I was only a voice. And now, look at me!"
@@ -40,10 +39,7 @@ def text(content):
 
 @cache
 def _fbx(folder):
-    try:
-        blender.find()
-    except GesticulateError:
-        pytest.skip("install Blender, as scripts/install_blender.sh does")
+    need_blender()
     motion(folder / "first.fbx", 1)
     return folder / "first.fbx"
 

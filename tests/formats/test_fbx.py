@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from bvh_reference import by_name
 from gltf_reference import PNG, Glb, character, gap, gesturing
+from installed import need_blender
 
 from gesticulate.errors import GesticulateError
 from gesticulate.formats import blender
@@ -29,10 +30,7 @@ def imported(*paths):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    try:
-        blender.find()
-    except GesticulateError:
-        pytest.skip("install Blender, as scripts/install_blender.sh does")
+    need_blender()
     return tmp_path_factory.mktemp("fbx")
 
 

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 import soundfile
 from bvh_reference import by_name
+from installed import need_blender
 from scipy.spatial.transform import Rotation
 from served import serving
 
 import gesticulate
-from gesticulate.errors import GesticulateError
 from gesticulate.formats import blender
 from gesticulate.motion import Motion
 
@@ -32,10 +32,7 @@ BONES = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    try:
-        blender.find()
-    except GesticulateError:
-        pytest.skip("install Blender, as scripts/install_blender.sh does")
+    need_blender()
     return tmp_path_factory.mktemp("blender")
 
 

@@ -1,0 +1,13 @@
+"""Skipping the tests that need a program which is not here."""
+
+import pytest
+
+from gesticulate.errors import GesticulateError
+from gesticulate.formats import blender
+
+
+def need_blender():
+    try:
+        blender.find()
+    except GesticulateError:
+        pytest.skip("install Blender, as scripts/install_blender.sh does")
