@@ -163,7 +163,8 @@ class Model:
         return Stream(
             self._manifest,
             self._denoiser,
-            self._normalisation,
+            self._spaces,
+            self._rest,
             Bank.open(bank),
             sample_rate=sample_rate,
             seed=seed,

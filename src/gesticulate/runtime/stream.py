@@ -47,7 +47,8 @@ class Stream:
         self,
         model: Manifest,
         denoiser: Denoiser,
-        normalisation: Normalisation,
+        spaces: tuple[Representation, Normalisation],
+        rest: Rest,
         bank: Bank,
         *,
         sample_rate: int,
@@ -59,7 +60,7 @@ class Stream:
     ) -> None:
         _check_live(model)
         _check_seconds("lookahead", lookahead, SHORTEST_LOOKAHEAD)
-        preset, rest = model.preset, Rest(model, normalisation)
+        preset = model.preset
         self._model, self._finished, self._floor = model, False, 0
         self._style, self._energy = style, energy
         self._manners = {0: manner(model, style, energy)}
@@ -68,7 +69,6 @@ class Stream:
         self._planner = Planner(
             preset, denoiser, rest.held(preset.windows.live_past), seed, lookahead
         )
-        spaces = Representation(preset.channels), normalisation
         edit, stance = Integration(bank, preset, *spaces), rest if in_place else None
         self._showing = Showing(self._planner.settled, *spaces, edit, stance)
 
@@ -115,8 +115,6 @@ class Stream:
             first = self._floor  # the caller is ahead of playback, and has not said how far
         else:
             first = self._first_to_change(now)
-        if not timed:
-            cue = replace(cue, at=first / FPS)
         _check_seconds("a cue's time", cue.at, longest=self.time + MAX_SECONDS)
         if len(self._showing.edit) >= MAX_CUES:
             raise GesticulateError(f"a stream holds at most {MAX_CUES} recent and coming cues")
@@ -144,7 +142,7 @@ class Stream:
         self._hearing.close()  # so that its last frames are there to keep
         if at > self.time:
             self._hearing.idle(at - self.time)
-        self._hearing.cut(at)
+        self._hearing.cut(frame, at)
         self._hearing.close()
         self._change_manner(frame, manner(self._model, self._style, self._energy))
         self._showing.go_back(frame)

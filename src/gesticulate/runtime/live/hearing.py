@@ -1,6 +1,5 @@
 """Audio and idling, laid end to end, as the prosody of each frame."""
 
-import math
 from copy import copy
 
 import numpy as np
@@ -48,9 +47,9 @@ class Hearing:
         self._tape.extend(_flagged(np.zeros((missing, len(FEATURES))), True))
         self.close()
 
-    def cut(self, time: float) -> None:
-        """Drop what came after `time`."""
-        self._tape.cut(frame := math.floor(time * FPS + 1e-6))
+    def cut(self, frame: int, time: float) -> None:
+        """Drop what came after `time`, which falls in `frame`."""
+        self._tape.cut(frame)
         self._start(frame, self._feed.rate)
         self._hear_silence(max(0, time - frame / FPS))
 
