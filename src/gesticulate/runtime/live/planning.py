@@ -85,7 +85,7 @@ def plan_together(
     """Settle one more hop of each, in one batch. They share their settings, size and denoiser."""
     preset, denoiser = planners[0].preset, planners[0].denoiser
     now, size = preset.windows.live_past, planners[0].size
-    known = now - REDRAWN_FRAMES
+    known = max(0, now - REDRAWN_FRAMES)
     windows = [
         hearing.window(planner.settled.stop, now, planner.ahead, size)
         for planner, hearing in zip(planners, hearings, strict=True)
