@@ -9,6 +9,7 @@ from synthetic import voice
 
 import gesticulate
 from gesticulate import GesticulateError
+from gesticulate.cues.joints import LEGS
 
 SPEECH = voice(1), 16_000
 
@@ -21,7 +22,12 @@ def stored(tmp_path):
 def test_a_model_and_a_bank_give_the_motion_that_they_gave(stored):
     model = gesticulate.load(stored / "model")
     motion = model.generate(SPEECH, cues=["curl@0.5"], bank=stored / "bank")
-    np.testing.assert_allclose(motion.poses[::5], np.load(stored / "poses.npy"), atol=2e-3)
+    # The legs are planted after the network has made them, and that is not stored.
+    now, then = (
+        np.delete(poses.reshape(len(poses), -1, 3), LEGS, axis=1)
+        for poses in (motion.poses[::5], np.load(stored / "poses.npy"))
+    )
+    np.testing.assert_allclose(now, then, atol=2e-3)
 
 
 def test_a_model_takes_the_controls_that_need_no_training_and_names_the_others(stored):

@@ -1,7 +1,8 @@
 """From generated poses and contacts to a body that stands on the floor, without sliding.
 
-The root follows the planted feet, and two-bone IK takes up what slip remains. No frame depends on
-a later one, so files and live streams share this, and the result does not depend on the cuts.
+The body stands over the foot that bears its weight, with that leg as it was posed. The other leg
+takes up the difference, as a person's does: its knee bends, or its heel comes up. No frame depends
+on a later one, so files and live streams share this, and the result does not depend on the cuts.
 """
 
 from collections.abc import Sequence
@@ -19,23 +20,32 @@ _LEGS = SMPLX.subset(LEG_JOINTS)
 _HIPS, _KNEES, _ANKLES, _BALLS = (slice(start, start + 2) for start in (1, 3, 5, 7))
 _FEET = slice(_ANKLES.start, _BALLS.stop)
 _LIMBS = np.arange(_HIPS.start, _ANKLES.stop).reshape(3, 2).T
+_SIDES = np.array([[1], [-1], [1], [-1]], np.float32)
 _UP, _FLAT = np.array([[0, 1, 0], [1, 0, 1]], np.float32)
 
 RELEASE = 0.2
 """Share of its correction that a lifted foot gives back in a frame."""
 CREEP = 1 / 900
 """The same for a planted foot, so that a long stand cannot stretch the legs apart."""
-HOMING = 2.0
+HOMING = 1.5
 """Steps lean towards the start: by this share of the way back, for each metre that feet swing."""
 EASE = 0.35
 """Corrections come in by this share a frame, twice over. A nearly straight knee turns by twenty
 degrees for a centimetre of leg, so it would snap if they came at once."""
 SWIVEL = 0.7
 """The sine of the most that a foot turns. A heel that passed its held toe would spin it round."""
+BALANCE = 0.04
+"""Of two planted feet, the one that is so many metres nearer the pelvis bears e times as much."""
+HEEL = 0.045
+"""The most that a heel comes up, in metres. Beyond that, the pelvis comes down."""
+GIVE = 0.01
+"""A knee is slow to answer a leg that is less than this too long, or it would never be straight."""
 
 _MEMORY = np.dtype(
     [
         ("started", bool),
+        ("posed", np.float32, (4, 2)),
+        ("spread", float, 2),
         ("feet", np.float32, (4, 2)),
         ("place", float, 2),
         ("correction", float, (4, 2)),
@@ -69,24 +79,40 @@ class FootPlanter:
         root      (frames, bodies, 3), the predicted step along X, height, and step along Z
         contacts  (frames, bodies, 4), from 0 to 1, in the order of `smplx.FEET`
         """
-        planted = smoothstep(contacts, 0.15, 0.85)
+        planted = smoothstep(contacts, 0.3, 0.9)
         lifted = self._eased("lifted", 1 - planted)
         world, joints = forward_kinematics(_LEGS, legs, root * _UP)
         feet = joints[:, :, _FEET]
-        place, correction = self._travel(feet[..., ::2], root[..., ::2], planted, lifted)
+        standing = 1 - np.minimum(lifted[..., :2], lifted[..., 2:])
 
         # Targets are in the frame of `joints`: the pelvis over the origin, at its predicted height.
         targets = feet.copy()
+        targets[..., ::2] += self._stance(feet[..., ::2], planted, standing)
+        place, correction = self._travel(targets[..., ::2], root[..., ::2], planted, lifted)
         targets[..., ::2] += correction
-        rise, lift = self._ground(joints, targets, lifted)
-        targets[..., 1] += lift[..., [0, 1, 0, 1]] - rise[..., None]
-        legs = self._reach(world, joints, targets, legs)
+        rise, floor, gaps = self._ground(joints, targets, standing)
+        targets[:, :, :2, 1] = floor - rise[..., None] + gaps
+        legs = self._reach(world, joints, targets, np.minimum(standing * gaps, HEEL), legs)
 
         pelvis = root.copy()
         pelvis[..., ::2] = place
         pelvis[..., 1] += rise
         self._last["started"] = True
         return legs, pelvis
+
+    def _stance(self, feet: Floats, planted: Floats, standing: Floats) -> Floats:
+        """How far to move each point so that two planted feet stay as far apart as they landed.
+
+        A step by either foot puts that right.
+        """
+        last, heels, balls = self._last, planted[..., :2, None], planted[..., 2:, None]
+        moves = _changes(feet, self._before("posed", feet[0]))
+        moves = (heels * moves[:, :, :2] + balls * moves[:, :, 2:]) / (heels + balls + 1e-6)
+        both = np.maximum(heels, balls).min(axis=2)
+        kept = 1 - CREEP - RELEASE * (1 - both) * (1 - standing.min(axis=2, keepdims=True))
+        spread = leaky_sum(kept, both * (moves[:, :, 1] - moves[:, :, 0]), last["spread"])
+        last["posed"], last["spread"] = feet[-1], spread[-1]
+        return _SIDES * spread[:, :, None] / 2
 
     def _travel(
         self, feet: Floats, steps: Floats, planted: Floats, lifted: Floats
@@ -106,41 +132,44 @@ class FootPlanter:
         last["feet"], last["place"], last["correction"] = feet[-1], place[-1], correction[-1]
         return place, correction
 
-    def _ground(self, joints: Floats, targets: Floats, lifted: Floats) -> tuple[Floats, Floats]:
-        """How far to raise the pelvis, and each foot, so that planted soles rest on the floor."""
+    def _ground(
+        self, joints: Floats, targets: Floats, standing: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """How far to raise the pelvis; each ankle's height with its sole on the floor; and how far
+        each leg then falls short of that."""
         heights = joints[:, :, _FEET, 1] - _LEGS.rest[_FEET, 1]
-        clearance = np.minimum(heights[..., :2], heights[..., 2:])
-        standing = 1 - np.minimum(lifted[..., :2], lifted[..., 2:])
-        lift = np.maximum(-standing * clearance, -clearance)
+        floor = joints[:, :, _ANKLES, 1] - np.minimum(heights[..., :2], heights[..., 2:])
 
-        # The rise at which each leg would be just as long as it was posed. The straighter leg
-        # has the say, as it cannot stretch and the other can always bend.
+        # The rise at which each leg would stand on the floor, just as long as it was posed.
         posed = joints[:, :, _HIPS] - joints[:, :, _ANKLES]
         across = joints[:, :, _HIPS, ::2] - targets[:, :, :2, ::2]
-        length = _length(posed)
-        upright = np.sqrt(np.maximum(length * length - _total(across * across), 0))
-        slack = np.maximum(length, length[..., ::-1]) - length
-        fitting = lift + upright - posed[..., 1] + slack
-        level = _total(lift) / 2
-        rise = self._eased("rise", np.minimum(fitting[..., 0], fitting[..., 1]) - level)
-        return level + rise, lift
+        upright = np.sqrt(np.maximum(_total(posed * posed) - _total(across * across), 0))
+        fitting = floor + upright - joints[:, :, _HIPS, 1]
+        highest = fitting + HEEL / np.maximum(standing, 1e-3)
+        limit = np.minimum(highest[..., 0], highest[..., 1])
+        weight = _weight_borne(joints[:, :, _FEET], standing)
+        rise = self._eased("rise", np.minimum(_total(weight * fitting), limit))
+        return rise, floor, np.maximum(rise[..., None] - fitting, 0)
 
-    def _reach(self, world: Floats, joints: Floats, targets: Floats, legs: Floats) -> Floats:
-        """Local rotations that bring the ankles to their targets and aim the feet at the balls'."""
+    def _reach(
+        self, world: Floats, joints: Floats, targets: Floats, heels: Floats, legs: Floats
+    ) -> Floats:
+        """Local rotations that bring the feet to their targets, with their `heels` raised."""
         limbs, hinges = joints[:, :, _LIMBS], world[:, :, _HIPS, :, 0]
-        ankles, balls = targets[:, :, :2], targets[:, :, 2:]
-        bend = self._eased("bend", bend_needed(limbs, hinges, ankles))
+        posed = joints[:, :, _BALLS] - joints[:, :, _ANKLES]
+        swivel, roll, forwards = _pivots(posed, targets[:, :, 2:] - targets[:, :, :2], heels)
+        hips, ankles = joints[:, :, _HIPS], targets[:, :, :2] + forwards
+
+        excess = _length(joints[:, :, _ANKLES] - hips) - _length(ankles - hips)
+        bend = self._eased("bend", bend_needed(limbs, hinges, ankles) * smoothstep(excess, 0, GIVE))
         thigh_turn, shin_turn = bend_and_aim(limbs, hinges, bend, ankles)
-        # A foot only swivels, so that its sole keeps its slope.
-        posed = _FLAT * (joints[:, :, _BALLS] - joints[:, :, _ANKLES])
-        pull = _FLAT * (balls - ankles) - posed
-        pull *= np.minimum(1, SWIVEL * _length(posed) / (_length(pull) + 1e-9))[..., None]
-        foot_turn = directions_to_matrix(posed, posed + pull)
         thighs, shins = thigh_turn @ world[:, :, _HIPS], shin_turn @ world[:, :, _KNEES]
+        feet = roll @ swivel @ world[:, :, _ANKLES]
         legs = legs.copy()
         legs[:, :, _HIPS] = world[:, :, :1].mT @ thighs
         legs[:, :, _KNEES] = thighs.mT @ shins
-        legs[:, :, _ANKLES] = shins.mT @ foot_turn @ world[:, :, _ANKLES]
+        legs[:, :, _ANKLES] = shins.mT @ feet
+        legs[:, :, _BALLS] = feet.mT @ swivel @ world[:, :, _BALLS]
         return legs
 
     def _eased(self, name: str, values: Floats) -> Floats:
@@ -158,6 +187,28 @@ class FootPlanter:
         if not started.all():
             memory[~started] = first[~started]
         return memory
+
+
+def _weight_borne(feet: Floats, standing: Floats) -> Floats:
+    """Each foot's share of the body's weight. In the air they bear none."""
+    distance = _length(feet[:, :, :2, ::2] + feet[:, :, 2:, ::2]) / 2
+    claim = standing**2 * np.exp((distance[..., ::-1] - distance) / (2 * BALANCE)) + 1e-12
+    return claim * (np.maximum(standing, standing[..., ::-1]) / _total(claim)[..., None])
+
+
+def _pivots(posed: Floats, wanted: Floats, heels: Floats) -> tuple[Floats, Floats, Floats]:
+    """For a foot, from its ankle to its ball: the swivel towards `wanted`, the roll over the ball
+    that raises its heel, and how far that carries the ankle forwards."""
+    flat = _FLAT * posed
+    span, pull = _length(flat), _FLAT * wanted - flat
+    aim = flat + pull * np.minimum(1, SWIVEL * span / (_length(pull) + 1e-9))[..., None]
+    ahead = aim / (_length(aim)[..., None] + 1e-9)
+    drop = posed[..., 1] - heels
+    shorter = np.sqrt(np.maximum(_total(posed * posed) - drop * drop, 0))
+    level = span[..., None] * ahead + _UP * posed
+    rolled = shorter[..., None] * ahead + _UP * drop[..., None]
+    forwards = (span - shorter)[..., None] * ahead
+    return directions_to_matrix(flat, aim), directions_to_matrix(level, rolled), forwards
 
 
 def _changes(values: Floats, before: Floats) -> Floats:
