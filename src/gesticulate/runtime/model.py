@@ -114,14 +114,9 @@ class Model:
             motion = _streamed(stream, audio, chosen := direction.cues(), progress)
             return Performance(motion.poses, motion.trans, audio, tuple(chosen))
 
-        sound = self._features.ready(audio)
-        measured, chosen = prosody(sound, progress), direction.cues()
-        frames, heard = len(measured), self._manifest.widths.keys()
-        if "speech" in heard:
-            features["speech"] = self._features.of_prosody(measured, sound)["speech"]
-        if heard & {"words", "sentence"}:
-            features |= self._features.of_words(direction.transcript.words, frames / FPS)
-
+        measured, heard = self._listen(audio, direction, progress)
+        frames, chosen = len(measured), direction.cues()
+        _check_within(chosen, frames / FPS)
         sampling = replace(model._sampling(seed), progress=progress)
         if in_place or rest_ends:
             sampling = replace(sampling, stance=self._rest)
@@ -129,7 +124,6 @@ class Model:
             sampling = replace(sampling, ending=self._rest)
             frames = max(frames, round(SHORTEST_WITH_REST_ENDS * FPS))
         if chosen:
-            _check_within(chosen, len(measured) / FPS)
             edit = Integration(direction.bank, model.preset, *model._spaces)
             last = max(edit.add(cue, 0 if rest_ends else None).frames.stop for cue in chosen)
             sampling = replace(sampling, edit=edit)
@@ -137,7 +131,7 @@ class Model:
                 frames = max(frames, math.ceil((last + 1) * FPS / self.preset.channels.fps))
 
         before = self._rest if rest_ends else continue_from
-        motion = Synthesis(*model._spaces).run(sampling, features, frames, before)
+        motion = Synthesis(*model._spaces).run(sampling, features | heard, frames, before)
         if self.preset.conditions.sound == "speech":
             motion.poses[: len(measured), 3 * JAW] = loudness_to_jaw(measured[:, LOUDNESS])
         if rest_ends:
@@ -179,6 +173,18 @@ class Model:
         given = {name: features[name] for name in self._manifest.widths.keys() & features.keys()}
         conditions = manner(self._manifest) | given
         return Synthesis(*self._spaces).run(self._sampling(seed), conditions, frames, None)
+
+    def _listen(
+        self, audio: Audio, direction: Direction, progress: Progress
+    ) -> tuple[Floats, dict[str, Floats]]:
+        """The recording's prosody, and those of its features that the denoiser takes."""
+        sound, taken, heard = self._features.ready(audio), self._manifest.widths.keys(), {}
+        measured = prosody(sound, progress)
+        if "speech" in taken:
+            heard["speech"] = self._features.of_prosody(measured, sound)["speech"]
+        if taken & {"words", "sentence"}:
+            heard |= self._features.of_words(direction.transcript.words, len(measured) / FPS)
+        return measured, heard
 
     @cached_property
     def _spaces(self) -> tuple[Representation, Normalisation]:
