@@ -1,4 +1,4 @@
-"""What users stored with an earlier release still opens. That release wrote `stored/format-1`."""
+"""What users stored with an earlier release still opens. Each wrote a folder in `stored`."""
 
 import shutil
 from pathlib import Path
@@ -14,9 +14,13 @@ from gesticulate.cues.joints import LEGS
 SPEECH = voice(1), 16_000
 
 
-@pytest.fixture
-def stored(tmp_path):
-    return shutil.copytree(Path(__file__).parent / "stored/format-1", tmp_path / "stored")
+@pytest.fixture(params=[1, 2])
+def stored(request, tmp_path):
+    """A later format's folder holds only what changed."""
+    for version in range(1, request.param + 1):
+        source = Path(__file__).parent / f"stored/format-{version}"
+        shutil.copytree(source, tmp_path, dirs_exist_ok=True)
+    return tmp_path
 
 
 def test_a_model_and_a_bank_give_the_motion_that_they_gave(stored):
@@ -30,6 +34,7 @@ def test_a_model_and_a_bank_give_the_motion_that_they_gave(stored):
     np.testing.assert_allclose(now, then, atol=2e-3)
 
 
+@pytest.mark.parametrize("stored", [1], indirect=True)
 def test_a_model_takes_the_controls_that_need_no_training_and_names_the_others(stored):
     model = gesticulate.load(stored / "model")
     assert len(model.generate(SPEECH, lookahead=0.1)) == 30

@@ -31,7 +31,7 @@ _MEAN, _SCALE = "normalisation.mean", "normalisation.scale"
 class Manifest(Record):
     FILE = "model.json"
     KIND = "a model"
-    FORMAT = 2
+    FORMAT = 3
 
     preset: Preset
     widths: dict[str, int]
