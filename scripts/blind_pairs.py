@@ -2,7 +2,8 @@
 
 python scripts/blind_pairs.py --take TAKE.npz SPEECH.wav [--take ...] -o pairs --key key.json
 
-No two strips overlap, and mouths are shut: either would sort the strips without judging them.
+No two real strips overlap, no two generated ones share a seed, and mouths are shut. Any of these
+would sort the strips without judging them.
 """
 
 import argparse

@@ -150,6 +150,8 @@ class Objective(Settings):
     """Extra weight of silent windows, whose small movements would otherwise count for nothing."""
     teacher_steps: CountOrZero = 0
     """Distil: learn to go as far in one step as the model to start from does in so many."""
+    matching: Weight = 0.0
+    """Of the distance between the poses and paces of a batch's samples and those of real motion."""
     adversary: Literal["none", "semi-implicit", "ddgan", "siddm"] = "none"
     discriminators: Annotated[int, Field(ge=1, le=2)] = 2
     """One for the body and one for the hands, or one for both."""
@@ -167,6 +169,10 @@ class Augmentation(Settings):
     retimed: Share = 0.85
     warps: Count = 8
     """Time warps to choose among; more ties the motion more tightly to the sound."""
+    pace: Annotated[float, Field(ge=0.5, le=2)] = 1.0
+    """Of re-timed motion, against the take's own."""
+    fastest: Weight = 0.0
+    """Metres a second. Avoid warps that would move a wrist faster; 0 is no limit."""
     paused: Share = 0.4
     """Of the re-timed windows, those with a silence cut into the voice."""
     with_past: Share = 0.3
@@ -216,8 +222,10 @@ class Preset(Settings):
             raise ValueError(f"a window's frames must be a multiple of {multiple} for this network")
         if not (self.objective.reconstruction or self.adversarial):
             raise ValueError("with reconstruction=0 and no adversary there is nothing to learn")
-        if self.objective.teacher_steps and self.adversarial:
-            raise ValueError("choose one of teacher_steps and an adversary")
+        if (self.objective.teacher_steps or self.objective.matching) and self.adversarial:
+            raise ValueError("an adversary goes with neither teacher_steps nor matching")
+        if self.objective.matching and self.training.batch_size < 2:
+            raise ValueError("matching needs a batch_size of 2 or more")
         if self.conditions.audio_encoder == "waveform" and self.augmentation.speed:
             raise ValueError("a waveform cannot change speed; set augmentation.speed=0")
         return self
@@ -230,8 +238,13 @@ class Preset(Settings):
         """The settings to go on from this model with. Learning from data undoes distillation."""
         if not self.objective.teacher_steps:
             return self.changed({"renormalise": False})
-        undistilled = {"teacher_steps": 0, "steps": Diffusion().steps, "usual_energy": 1}
-        return self.changed(undistilled).model_copy(update={"training": Training()})
+        undone = ["objective.teacher_steps", "diffusion.steps", "diffusion.usual_energy"]
+        if self.objective.matching:
+            undone += ["objective.matching", "objective.reconstruction"]
+            undone += [f"augmentation.{key}" for key in ("retimed", "warps", "pace", "fastest")]
+        usual = Preset(name=self.name).flat()
+        tuning = self.changed({name: usual[name] for name in undone})
+        return tuning.model_copy(update={"training": Training()})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under its full name, such as "network.width"."""

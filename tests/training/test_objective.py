@@ -28,6 +28,7 @@ def reaches(loss, network):
     ("name", "changes", "terms"),
     [
         ("compact", {}, GEOMETRY | {"position"}),
+        ("compact", {"matching": 1, "steps": 2}, GEOMETRY | {"position", "matching"}),
         ("signature", {}, GEOMETRY),
         ("didiffges", {}, GEOMETRY | TWO_JUDGES | {"forward diffusion"}),
         ("didiffges", {"adversary": "none"}, GEOMETRY),

@@ -3,7 +3,7 @@ import numpy as np
 from gesticulate.presets import find_preset
 from gesticulate.training.retiming import Dynamics, Retimer
 
-FRAMES, EVEN = np.arange(2000), np.ones(2000)
+FRAMES, EVEN, CALM = np.arange(2000), np.ones(2000), np.zeros(2000)
 
 
 def warps(take, stress, energy=1, **settings):
@@ -14,7 +14,7 @@ def warps(take, stress, energy=1, **settings):
 
 
 def test_accents_come_to_lead_the_voice_without_the_take_being_torn():
-    take = Dynamics(1 + np.sin(FRAMES / 4), EVEN, EVEN)
+    take = Dynamics(1 + np.sin(FRAMES / 4), EVEN, EVEN, CALM)
     stress = 1 + np.sin(np.arange(128) / 4.4) / 2
     times = warps(take, stress, warps=300)
     accents = take.accents[np.rint(times).astype(int)].mean(axis=0)
@@ -27,14 +27,25 @@ def test_accents_come_to_lead_the_voice_without_the_take_being_torn():
 
 
 def test_silence_is_paired_with_a_hold_played_slowly():
-    take = Dynamics(EVEN, EVEN, (FRAMES % 500 > 80).astype(float))
+    take = Dynamics(EVEN, EVEN, (FRAMES % 500 > 80).astype(float), CALM)
     times = warps(take, np.zeros(128))
     assert (times % 500 <= 81).all()
     assert 0.1 < np.diff(times).mean() < 0.4
 
 
 def test_more_energy_picks_livelier_stretches():
-    take = Dynamics(EVEN, 1 + np.sin(FRAMES / 100), EVEN)
+    take = Dynamics(EVEN, 1 + np.sin(FRAMES / 100), EVEN, CALM)
     shown = [warps(take, np.ones(128), energy).astype(int) for energy in (0, 1, 2)]
     calm, usual, keen = (take.liveliness[frames].mean() for frames in shown)
     assert calm + 0.3 < usual < keen - 0.3
+
+
+def test_the_fastest_strokes_are_not_hurried():
+    strokes = (FRAMES % 200 < 8).astype(float)
+    stress = 1 + np.sin(np.arange(128) / 4.4) / 2
+
+    def peaks(haste):
+        times = warps(Dynamics(1 + np.sin(FRAMES / 4), EVEN, EVEN, haste), stress)
+        return (strokes[np.rint(times[:, 1:]).astype(int)] * np.diff(times)).max(axis=1)
+
+    assert peaks(strokes).max() < 1.1 < 1.25 < peaks(CALM).max()

@@ -27,7 +27,7 @@ RELEASE = 0.2
 """Share of its correction that a lifted foot gives back in a frame."""
 CREEP = 1 / 900
 """The same for a planted foot, so that a long stand cannot stretch the legs apart."""
-HOMING = 1.5
+HOMING = 2.0
 """Steps lean towards the start: by this share of the way back, for each metre that feet swing."""
 EASE = 0.35
 """Corrections come in by this share a frame, twice over. A nearly straight knee turns by twenty

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Array, Floats
 from gesticulate.diffusion.schedule import Schedule
 
 Predict: TypeAlias = Callable[[Floats, float], Floats]
@@ -24,7 +24,7 @@ class Sampler:
     eta: float = 0.0
     midpoint: bool = False
 
-    def sample(self, predict: Predict, noise: Callable[[], Floats]) -> Floats:
+    def sample(self, predict: Callable[[Array, float], Array], noise: Callable[[], Array]) -> Array:
         """Each call of `noise` gives a new array of standard normal values."""
         x = noise()
         for t, s in pairwise(np.linspace(1, 0, self.steps + 1)):

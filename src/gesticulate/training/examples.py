@@ -61,16 +61,23 @@ class _Windows:
             )
             for name, width in (self._model.widths | {"clean": self._layout.count}).items()
         }
+        takes, energy = self._pool.motions, None
+        # Matching needs one manner a batch, or a lack in one could be made up for in another.
+        if self._preset.objective.matching and not self._live:
+            takes, energy = takes.of_style(takes.draw(rng).style), self._energy(rng)
         for row in range(size):
-            for name, values in self._example(rng).items():
+            for name, values in self._example(takes.draw(rng), energy, rng).items():
                 if name in batch:
                     batch[name][row] = values
         return batch
 
-    def _example(self, rng: np.random.Generator) -> dict[str, Floats]:
-        take, (known, heard) = self._pool.motions.draw(rng), self._known_and_heard(rng)
+    def _example(
+        self, take: Take, energy: float | None, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        known, heard = self._known_and_heard(rng)
         if self._pool.sounds.takes and rng.random() < self._settings.retimed:
-            example = self._retimed(take, heard, rng)
+            energy = self._energy(rng) if energy is None else energy
+            example = self._retimed(take, heard, energy, rng)
         else:
             times = self._steady_times(take, rng)
             example = self._sound(take, times) if take.has_audio else {}
@@ -84,11 +91,15 @@ class _Windows:
             return {name: example[name] for name in example if name not in DROPPED_CONDITIONS}
         return example
 
-    def _retimed(self, take: Take, heard: Floats, rng: np.random.Generator) -> dict[str, Floats]:
-        """The take's motion with another's sound, at some energy."""
-        energy = 1.0
+    def _energy(self, rng: np.random.Generator) -> float:
         if self._preset.conditions.energy and rng.random() > USUAL_ENERGY_SHARE:
-            energy = float(np.clip(rng.uniform(-0.2, 2.2), 0, 2))
+            return float(np.clip(rng.uniform(-0.2, 2.2), 0, 2))
+        return 1.0
+
+    def _retimed(
+        self, take: Take, heard: Floats, energy: float, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        """The take's motion with another's sound, at some energy."""
         sound, inside = self._borrowed_sound(rng), slice(self._margin, -self._margin)
         foresight = int(heard.sum()) - self._preset.windows.live_past if self._live else None
         phrasing = self._retimer.phrasing(sound["stress"], foresight)

@@ -1,16 +1,19 @@
 """What training minimises: noise a batch, denoise it, and score the result."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from gesticulate.diffusion.schedule import Schedule
+from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.runtime.prediction import sampler_of
 from gesticulate.settings import Preset
 from gesticulate.training.adversarial import Transition, discriminator_losses, generator_losses
 from gesticulate.training.distillation import destination, student_times
+from gesticulate.training.matching import Matching
 from gesticulate.training.reconstruction import Reconstruction
 
 PAST_NOISE = 0.15
@@ -26,6 +29,8 @@ class Objective:
         self._preset, self._normalisation, self._teacher = preset, normalisation, teacher
         self._schedule = Schedule(preset.diffusion.shift)
         self._reconstruction = Reconstruction(preset, normalisation)
+        self._matching = Matching(Representation(preset.channels), normalisation)
+        self._sampler = sampler_of(preset.diffusion)
 
     def __call__(
         self, denoiser: nn.Module, discriminators: nn.Module | None, batch: Mapping[str, Tensor]
@@ -50,11 +55,14 @@ class Objective:
             return network(seeded, time.flatten(), conditions).float()
 
         predicted, losses = denoise(denoiser, xt, t), {}
+        if weights.matching:
+            gap = self._mismatch(partial(denoise, denoiser), x0, conditions)
+            losses["matching"] = weights.matching * gap
         if self._teacher:
             teacher = partial(denoise, self._teacher)
             x0 = destination(teacher, self._schedule, xt, t, 1 / steps, weights.teacher_steps)
         if weights.reconstruction:
-            losses = self._reconstruction(predicted, x0, _silent_share(conditions))
+            losses |= self._reconstruction(predicted, x0, _silent_share(conditions))
         if discriminators is None:
             return losses, {}
         fake = step.posterior_sample(predicted)
@@ -67,6 +75,22 @@ class Objective:
                 fake
             )
         return losses, discriminator_losses(discriminators, step, fake, conditions, weights.r1)
+
+    def _mismatch(
+        self,
+        denoise: Callable[[Tensor, Tensor], Tensor],
+        x0: Tensor,
+        conditions: Mapping[str, Tensor],
+    ) -> Tensor:
+        """Between the real batch and one sampled from noise, with gradients through every step."""
+        # A stream keeps only the first frames of its windows, so the rest say little about it.
+        if x0.shape[1] != self._preset.windows.frames:
+            return x0.new_zeros(())
+        sampled = self._sampler.sample(
+            lambda x, t: denoise(x.clone(), x.new_full((len(x),), t)), partial(torch.randn_like, x0)
+        )
+        level = conditions["speech"][..., 0] if "speech" in conditions else None
+        return torch.stack([*self._matching(sampled, x0, level).values()]).sum()
 
 
 def _stratified_times(x0: Tensor) -> Tensor:

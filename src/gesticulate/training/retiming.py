@@ -41,6 +41,8 @@ class Dynamics:
     accents: Floats
     liveliness: Floats
     effort: Floats
+    haste: Floats
+    """The speed of the faster wrist, as a share of the most that a warp may give it."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,10 @@ class Retimer:
             stance = take[:, self._layout.channels_of([0, *LEGS, *TRUNK])]
             effort += [np.square(stance - np.median(stance, axis=0)).sum(axis=1)]
             effort += [(1 - take[:, self._layout.contacts]).sum(axis=1)]
-        liveliness = _mean_relative(_change(positions[:, _WRISTS], order=1).mean(axis=1))
-        return Dynamics(accents, liveliness, _mean_relative(*effort))
+        speeds = _change(positions[:, _WRISTS], order=1)
+        haste = speeds.max(axis=1) * self._fps / (self._settings.fastest or np.inf)
+        liveliness = _mean_relative(speeds.mean(axis=1))
+        return Dynamics(accents, liveliness, _mean_relative(*effort), haste)
 
     def phrasing(self, stress: Floats, foresight: int | None) -> Phrasing:
         """`foresight` is how many frames a stream hears ahead: a body cannot prepare sooner."""
@@ -121,6 +125,7 @@ class Retimer:
         count = round(sound.warps * (1 + abs(keenness)) + WARPS_IN_SILENCE * silent**2)
         first = rng.integers(len(self._rates) - count)
         pace = (self._slowest + (1 - self._slowest) * sounding) * (1 + PACE_BY_ENERGY * keenness)
+        pace = pace * self._settings.pace
         if self._sound == "music":
             pace = pace * np.exp(-LINGERING * sound.stresses)
         rates = self._rates[first : first + count] * pace
@@ -140,7 +145,8 @@ class Retimer:
         agreement /= np.linalg.norm(sound.stresses) + 0.1
         manner = keenness * take.liveliness[shown] @ sounding
         manner -= 3 * take.effort[shown] @ (1 - sounding)
-        return times[np.argmax(agreement + manner / len(sounding))]
+        excess = np.maximum((take.haste[shown] * rates).max(axis=1) - 1, 0)
+        return times[np.argmax(agreement + manner / len(sounding) - 10 * excess)]
 
     def _voiced_within(self, stress: Floats, seconds: float, ahead: float) -> Floats:
         """For each frame, whether there is sound in the so many seconds that end `ahead` of it."""

@@ -1,0 +1,46 @@
+"""Distribution matching: sample as a user would, and compare the whole batch with real motion.
+
+Denoising only ever sees real motion under noise. Its samples still come out tamer than the data,
+since wherever the network is unsure it aims between two gestures. Here it sees its own samples.
+No sample is compared with one real window, so there is no single right answer to blur towards.
+"""
+
+import torch
+from torch import Tensor
+
+from gesticulate.cues.joints import ARM, HAND, HEAD, LEGS, TRUNK
+from gesticulate.representation.channels import Representation
+from gesticulate.representation.normalisation import Normalisation
+from gesticulate.training.discrepancy import kernel_gap, mean_gap, rank_gap
+from gesticulate.training.measures import Groups, Measures
+
+BLENDS = 48
+STRAIN_WEIGHT, KERNEL_WEIGHT, TIMING_WEIGHT = 0.8, 0.6, 0.5
+
+
+class Matching:
+    def __init__(self, layout: Representation, normalisation: Normalisation) -> None:
+        self._spaces = layout, normalisation
+        arms, hands = (part["left"] + part["right"] for part in (ARM, HAND))
+        parts = ([0, *LEGS], [0, *TRUNK, *HEAD], arms, hands, layout.joints)
+        self._parts = [layout.channels_of(part) for part in parts]
+
+    def __call__(self, sampled: Tensor, real: Tensor, sound: Tensor | None) -> dict[str, Tensor]:
+        """Terms of the loss, for normalised channels and the level of the sound at each frame."""
+        blends = torch.randn(real.shape[-1], BLENDS, device=real.device)
+        ours, theirs = (Measures(each, *self._spaces) for each in (sampled, real))
+        moments = [kernel_gap(ours.moments(part), theirs.moments(part)) for part in self._parts]
+        losses = {
+            "poses": _rank_gaps(ours.poses_and_paces(blends), theirs.poses_and_paces(blends)),
+            "phrases": _rank_gaps(ours.phrases(blends), theirs.phrases(blends)),
+            "strains": STRAIN_WEIGHT * _rank_gaps(ours.strains(), theirs.strains()),
+            "moments": KERNEL_WEIGHT * torch.stack(moments).mean(),
+        }
+        if sound is not None:
+            losses["timing"] = TIMING_WEIGHT * mean_gap(ours.timing(sound), theirs.timing(sound))
+        return losses
+
+
+def _rank_gaps(ours: Groups, theirs: Groups) -> Tensor:
+    pairs = zip(ours, theirs, strict=True)
+    return torch.stack([rank_gap(one, other, least) for (one, least), (other, _) in pairs]).mean()
