@@ -21,7 +21,7 @@ lint: .venv/development
 benchmark: .venv/development
 	$(BIN)/python benchmarks/speed.py
 
-# Retrains the shipped model, as build/compact-distillation. docs/model-card.md says what DATA holds.
+# Retrains the shipped model, as build/compact-matching. docs/model-card.md says what DATA holds.
 model: .venv/development
 	$(BIN)/python scripts/train_compact.py "$(DATA)" -o build
 

@@ -1,4 +1,4 @@
-"""The recipe of the shipped model: pretrain on screened motion, learn to speak, then to hurry.
+"""The recipe of the shipped model: pretrain, learn to speak, to hurry, and to match real motion.
 
     python scripts/train_compact.py DATA -o build
 
@@ -84,6 +84,7 @@ def main() -> None:
         ("compact-pretraining", pretraining_corpora, {}),
         ("compact", speaking_corpora, {"renormalise": True}),
         ("compact-distillation", speaking_corpora, {}),
+        ("compact-matching", speaking_corpora, {}),
     ]
     start = None
     for preset, corpora, changes in stages:

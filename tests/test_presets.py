@@ -1,7 +1,7 @@
 import pytest
 
 from gesticulate import GesticulateError
-from gesticulate.presets import PRESETS, find_preset
+from gesticulate.presets import PRESETS, find_preset, for_tuning
 from gesticulate.representation.channels import Representation
 from gesticulate.settings import Preset
 
@@ -35,3 +35,12 @@ def test_settings_change_from_text_by_full_or_short_name():
 def test_bad_settings_are_named(change, message):
     with pytest.raises(GesticulateError, match=message):
         find_preset("compact").changed(change)
+
+
+def test_tuning_goes_back_to_learning_from_data_and_keeps_what_was_chosen():
+    usual = {"name", "training"}
+    for stage in ("compact-distillation", "compact-matching"):
+        tuning = for_tuning(find_preset(stage))
+        assert tuning.model_dump(exclude=usual) == find_preset("compact").model_dump(exclude=usual)
+    dance = for_tuning(find_preset("dance").changed({"matching": 1, "teacher_steps": 1}))
+    assert (dance.objective.matching, dance.augmentation.warps) == (0, 60)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from gesticulate.errors import unknown
-from gesticulate.settings import Preset
+from gesticulate.settings import Preset, Training
 
 Changes: TypeAlias = Mapping[str, Mapping[str, Any]]
 
@@ -19,6 +19,14 @@ _DISTILLATION: Changes = {
     "diffusion": {"steps": 4, "usual_energy": 1.18},
     "objective": {"teacher_steps": 3},
     "training": {"iterations": 1200, "learning_rate": 1e-3, "cool_down": 0.7, "ema": 0.99},
+}
+_MATCHING: Changes = {
+    "diffusion": {"steps": 4},
+    "objective": {"matching": 1, "teacher_steps": 1, "reconstruction": 0.7},
+    "augmentation": {"retimed": 1, "warps": 3, "pace": 0.92, "fastest": 2.2, "mirrored": 0.1}
+    | {"paused": 0.1, "live": 0.25, "with_past": 0.1, "with_ending": 0.1},
+    "training": {"iterations": 1400, "batch_size": 24, "learning_rate": 1e-3, "cool_down": 0.6}
+    | {"ema": 0.98, "checkpoint_every": 100},
 }
 _COMPACT_DANCE: Changes = {
     "conditions": {"sound": "music"},
@@ -76,6 +84,7 @@ PRESETS: dict[str, list[Changes]] = {
     "compact": [_COMPACT],
     "compact-pretraining": [{"training": {"iterations": 1500, "cool_down": 0.2}}],
     "compact-distillation": [_COMPACT, _DISTILLATION],
+    "compact-matching": [_COMPACT, _MATCHING],
     "dance": [_COMPACT_DANCE],
     "didiffges": [_AS_PUBLISHED, _DIDIFFGES],
     "didiffges-dance": [_AS_PUBLISHED, _DIDIFFGES, _DANCE],
@@ -87,6 +96,20 @@ PRESETS: dict[str, list[Changes]] = {
 def find_preset(name: str) -> Preset:
     if name not in PRESETS:
         raise unknown("preset", name, PRESETS)
-    groups = [group for layer in PRESETS[name] for group in layer.items()]
-    changes = {f"{group}.{key}": value for group, keys in groups for key, value in keys.items()}
-    return Preset(name=name).changed(changes)
+    return Preset(name=name).changed(_flat(*PRESETS[name]))
+
+
+def for_tuning(preset: Preset) -> Preset:
+    """The settings to go on from a model with. Learning from data undoes its last stages."""
+    compact, undone = find_preset("compact").flat(), ["objective.matching", "training.renormalise"]
+    if preset.objective.teacher_steps:
+        undone += ["objective.teacher_steps", "diffusion.steps", "diffusion.usual_energy"]
+        preset = preset.model_copy(update={"training": Training()})
+    if preset.objective.matching and preset.name == "compact-matching":
+        undone += [name for name in _flat(_MATCHING) if not name.startswith("training.")]
+    return preset.changed({name: compact[name] for name in undone})
+
+
+def _flat(*layers: Changes) -> dict[str, Any]:
+    groups = [group for layer in layers for group in layer.items()]
+    return {f"{group}.{key}": value for group, keys in groups for key, value in keys.items()}

@@ -221,11 +221,11 @@ class Preset(Settings):
         if self.windows.frames % multiple or (self.augmentation.live and live % multiple):
             raise ValueError(f"a window's frames must be a multiple of {multiple} for this network")
         if not (self.objective.reconstruction or self.adversarial):
-            raise ValueError("with reconstruction=0 and no adversary there is nothing to learn")
+            raise ValueError("reconstruction=0 needs an adversary")
         if (self.objective.teacher_steps or self.objective.matching) and self.adversarial:
             raise ValueError("an adversary goes with neither teacher_steps nor matching")
-        if self.objective.matching and self.training.batch_size < 2:
-            raise ValueError("matching needs a batch_size of 2 or more")
+        if self.objective.matching and (self.training.batch_size < 2 or self.diffusion.steps > 20):
+            raise ValueError("matching needs a batch_size of 2 or more, and at most 20 steps")
         if self.conditions.audio_encoder == "waveform" and self.augmentation.speed:
             raise ValueError("a waveform cannot change speed; set augmentation.speed=0")
         return self
@@ -233,18 +233,6 @@ class Preset(Settings):
     @property
     def adversarial(self) -> bool:
         return self.objective.adversary != "none"
-
-    def for_tuning(self) -> "Preset":
-        """The settings to go on from this model with. Learning from data undoes distillation."""
-        if not self.objective.teacher_steps:
-            return self.changed({"renormalise": False})
-        undone = ["objective.teacher_steps", "diffusion.steps", "diffusion.usual_energy"]
-        if self.objective.matching:
-            undone += ["objective.matching", "objective.reconstruction"]
-            undone += [f"augmentation.{key}" for key in ("retimed", "warps", "pace", "fastest")]
-        usual = Preset(name=self.name).flat()
-        tuning = self.changed({name: usual[name] for name in undone})
-        return tuning.model_copy(update={"training": Training()})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under its full name, such as "network.width"."""

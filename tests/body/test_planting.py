@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from synthetic import swaying
@@ -85,3 +86,44 @@ def test_a_free_leg_that_is_too_long_bends_and_keeps_its_heel_down():
     np.testing.assert_allclose(legs[:, :, 3], posed[:, :, 3], atol=0.02)
     assert matrix_to_rotvec(legs[-1, 0, 4])[0] > 0.3
     assert np.abs(feet(legs, pelvis)[-1] - LEGS.rest[5:])[:, 1].max() < 0.015
+
+
+def test_a_pelvis_that_bobs_does_not_take_planted_feet_off_the_floor():
+    legs, root = standing(0, 0)[0], np.zeros((40, 1, 3), "f4")
+    root[:, 0, 1] = 0.95 + 0.05 * np.sin(np.arange(40) / 3)
+    points = feet(*FootPlanter().push(legs, root, np.ones((40, 1, 4), "f4")))
+    assert np.ptp(points[..., 1], axis=0).max() < 0.002
+
+
+@pytest.mark.parametrize("contact", [0, 0.5])
+def test_a_high_kick_is_left_as_posed_and_does_not_pull_the_body_down(contact):
+    rotations = np.zeros((60, 1, len(LEG_JOINTS), 3), "f4")
+    rotations[:, 0, 1, 0] = -2.2 * np.sin(np.linspace(0, np.pi, 60)) ** 2
+    legs, root = rotvec_to_matrix(rotations), np.tile(LEGS.rest[0] * [0, 1, 0], (60, 1, 1))
+    contacts = np.tile(np.float32([contact, 1, contact, 1]), (60, 1, 1))
+    planted = FootPlanter().push(legs, root.astype("f4"), contacts)
+    assert np.abs(planted[1] - root)[..., 1].max() < 0.02
+    assert np.abs(feet(*planted) - feet(legs, root))[..., 1].max() < (0.25 if contact else 0.02)
+
+
+def test_a_jump_keeps_its_height_and_lands_on_the_floor():
+    height = np.maximum(0, 0.3 * (1 - np.linspace(-4, 4, 60) ** 2)).astype("f4")
+    legs = np.tile(np.eye(3, dtype="f4"), (60, 1, len(LEG_JOINTS), 1, 1))
+    root = np.float32([0, 1, 0]) * (np.float32(LEGS.rest[0, 1]) + height[:, None, None])
+    contacts = np.tile((height == 0)[:, None, None], 4).astype("f4")
+    soles = (feet(*FootPlanter().push(legs, root, contacts)) - LEGS.rest[5:])[..., 1]
+    assert soles.max() > 0.25
+    assert soles.min() > -0.005
+
+
+def test_a_step_by_one_foot_puts_right_what_both_had_slid():
+    rotations = np.zeros((120, 1, len(LEG_JOINTS), 3), "f4")
+    rotations[:, 0, 1, 0] = np.interp(np.arange(120), [0, 40], [0, -0.2])
+    rotations[:, 0, 5, 0] = -rotations[:, 0, 1, 0]
+    legs, root = rotvec_to_matrix(rotations), np.tile(np.float32([0, 0.95, 0]), (120, 1, 1))
+    contacts = np.ones((120, 1, 4), "f4")
+    contacts[60:85, :, ::2] = 0
+    held, posed = feet(*FootPlanter().push(legs, root, contacts)), feet(legs, root)
+    missing = np.abs((held - posed)[:, 0, 2] - (held - posed)[:, 1, 2])
+    assert missing[55] > 0.12
+    assert missing[-1] < 0.02

@@ -4,6 +4,7 @@ from synthetic import voice
 
 from gesticulate.diffusion.sampling import Sampler
 from gesticulate.diffusion.schedule import Schedule
+from gesticulate.presets import for_tuning
 from gesticulate.runtime.folder import ModelFolder
 from gesticulate.runtime.model import Model
 from gesticulate.runtime.torch_denoiser import TorchDenoiser
@@ -38,7 +39,7 @@ def test_a_perfect_student_ends_where_its_teacher_does():
 def test_tuning_a_distilled_model_without_styles_starts_from_its_default_style():
     shipped = ModelFolder.read()
     widths = {name: width for name, width in shipped.manifest.widths.items() if name != "style"}
-    preset = shipped.manifest.preset.for_tuning()
+    preset = for_tuning(shipped.manifest.preset)
     assert (preset.objective.teacher_steps, preset.diffusion.steps) == (0, 8)
     plain = shipped.manifest.model_copy(update={"preset": preset, "widths": widths, "styles": []})
     network = Trainer(plain, shipped.normalisation, shipped, find_accelerator()).average

@@ -1,6 +1,9 @@
 import numpy as np
+import pytest
+from synthetic import swaying
 
 from gesticulate.presets import find_preset
+from gesticulate.representation.channels import Representation
 from gesticulate.training.retiming import Dynamics, Retimer
 
 FRAMES, EVEN, CALM = np.arange(2000), np.ones(2000), np.zeros(2000)
@@ -49,3 +52,15 @@ def test_the_fastest_strokes_are_not_hurried():
         return (strokes[np.rint(times[:, 1:]).astype(int)] * np.diff(times)).max(axis=1)
 
     assert peaks(strokes).max() < 1.1 < 1.25 < peaks(CALM).max()
+
+
+def test_pace_and_top_speed_are_settings():
+    take = Dynamics(EVEN, EVEN, EVEN, CALM)
+    assert np.diff(warps(take, np.ones(128), pace=0.6)).mean() == pytest.approx(0.6, abs=0.05)
+    preset = find_preset("compact")
+    channels = Representation(preset.channels).encode(swaying(60))
+    free, limited, halved = (
+        Retimer(preset.changed({"fastest": limit}), 128, 30).dynamics(channels).haste
+        for limit in (0, 1, 2)
+    )
+    assert free.max() == 0 < limited.max() == pytest.approx(2 * halved.max())

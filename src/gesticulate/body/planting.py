@@ -37,7 +37,8 @@ SWIVEL = 0.7
 BALANCE = 0.04
 """Of two planted feet, the one that is so many metres nearer the pelvis bears e times as much."""
 HEEL = 0.045
-"""The most that a heel comes up, in metres. Beyond that, the pelvis comes down."""
+"""The most that a heel comes up, in metres. Beyond that the pelvis comes down, and a foot that is
+three times as far above the other is in the air, whatever its contact says."""
 GIVE = 0.01
 """A knee is slow to answer a leg that is less than this too long, or it would never be straight."""
 
@@ -90,9 +91,8 @@ class FootPlanter:
         targets[..., ::2] += self._stance(feet[..., ::2], planted, standing)
         place, correction = self._travel(targets[..., ::2], root[..., ::2], planted, lifted)
         targets[..., ::2] += correction
-        rise, floor, gaps = self._ground(joints, targets, standing)
-        targets[:, :, :2, 1] = floor - rise[..., None] + gaps
-        legs = self._reach(world, joints, targets, np.minimum(standing * gaps, HEEL), legs)
+        rise, targets[:, :, :2, 1], heels = self._ground(joints, targets, standing)
+        legs = self._reach(world, joints, targets, heels, legs)
 
         pelvis = root.copy()
         pelvis[..., ::2] = place
@@ -135,21 +135,24 @@ class FootPlanter:
     def _ground(
         self, joints: Floats, targets: Floats, standing: Floats
     ) -> tuple[Floats, Floats, Floats]:
-        """How far to raise the pelvis; each ankle's height with its sole on the floor; and how far
-        each leg then falls short of that."""
+        """How far to raise the pelvis; each ankle's height then; and how far its heel comes up."""
         heights = joints[:, :, _FEET, 1] - _LEGS.rest[_FEET, 1]
-        floor = joints[:, :, _ANKLES, 1] - np.minimum(heights[..., :2], heights[..., 2:])
+        clearance = np.minimum(heights[..., :2], heights[..., 2:])
+        standing = standing * (1 - smoothstep(clearance - clearance[..., ::-1], HEEL, 3 * HEEL))
 
         # The rise at which each leg would stand on the floor, just as long as it was posed.
         posed = joints[:, :, _HIPS] - joints[:, :, _ANKLES]
         across = joints[:, :, _HIPS, ::2] - targets[:, :, :2, ::2]
         upright = np.sqrt(np.maximum(_total(posed * posed) - _total(across * across), 0))
-        fitting = floor + upright - joints[:, :, _HIPS, 1]
-        highest = fitting + HEEL / np.maximum(standing, 1e-3)
-        limit = np.minimum(highest[..., 0], highest[..., 1])
-        weight = _weight_borne(joints[:, :, _FEET], standing)
-        rise = self._eased("rise", np.minimum(_total(weight * fitting), limit))
-        return rise, floor, np.maximum(rise[..., None] - fitting, 0)
+        fitting = standing * (upright - posed[..., 1]) - clearance
+
+        borne = _total(_weight_borne(joints[:, :, _FEET], standing) * fitting)
+        short = standing * np.maximum(borne[..., None] - fitting - HEEL, 0)
+        level = -_total(standing * clearance) / 2
+        rise = level + self._eased("rise", _larger(standing) * (borne - _larger(short)) - level)
+        gaps = np.maximum(rise[..., None] - fitting, 0)
+        ankles = joints[:, :, _ANKLES, 1] - clearance - rise[..., None] + gaps
+        return rise, ankles, np.minimum(standing * gaps, HEEL)
 
     def _reach(
         self, world: Floats, joints: Floats, targets: Floats, heels: Floats, legs: Floats
@@ -190,10 +193,10 @@ class FootPlanter:
 
 
 def _weight_borne(feet: Floats, standing: Floats) -> Floats:
-    """Each foot's share of the body's weight. In the air they bear none."""
+    """Each foot's share of the body's weight."""
     distance = _length(feet[:, :, :2, ::2] + feet[:, :, 2:, ::2]) / 2
     claim = standing**2 * np.exp((distance[..., ::-1] - distance) / (2 * BALANCE)) + 1e-12
-    return claim * (np.maximum(standing, standing[..., ::-1]) / _total(claim)[..., None])
+    return claim / _total(claim)[..., None]
 
 
 def _pivots(posed: Floats, wanted: Floats, heels: Floats) -> tuple[Floats, Floats, Floats]:
@@ -218,6 +221,10 @@ def _changes(values: Floats, before: Floats) -> Floats:
 def _total(values: Floats) -> Floats:
     """The sum over a short last axis: quicker than `sum`, and in one order whatever the layout."""
     return sum((values[..., k] for k in range(1, values.shape[-1])), values[..., 0])
+
+
+def _larger(pairs: Floats) -> Floats:
+    return np.maximum(pairs[..., 0], pairs[..., 1])
 
 
 def _length(vectors: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 from gesticulate.corpora.prepared import Prepared
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike, check_vacant
-from gesticulate.presets import find_preset
+from gesticulate.presets import find_preset, for_tuning
 from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.features import Features
 from gesticulate.runtime.folder import ModelFolder
@@ -40,7 +40,7 @@ def train(
         from gesticulate.training.loop import run
     start = None if init is None else ModelFolder.read(init)
     base = (
-        start.manifest.preset.for_tuning()
+        for_tuning(start.manifest.preset)
         if start and not preset
         else find_preset(preset or "compact")
     )

@@ -1,6 +1,6 @@
 """How unlike two batches of windows are, as wholes. Arguments are (windows, frames, measures).
 
-None counts what is mere chance in a batch, so each may dip below zero. A network could lessen such
+No gap counts what is mere chance in a batch, so each may dip below zero. A network could lessen such
 chance by never staying long in a pose.
 """
 
@@ -23,6 +23,12 @@ def rank_gap(sampled: Tensor, real: Tensor, least: float) -> Tensor:
 def mean_gap(sampled: Tensor, real: Tensor) -> Tensor:
     """The squared difference of each measure's mean."""
     return _squared_gap(partial(torch.mean, dim=(0, 1)), sampled, real).mean()
+
+
+def overshoot(sampled: Tensor, real: Tensor, least: float) -> Tensor:
+    """How far each window's peak is beyond every real one. The gaps take a rare one for chance."""
+    peaks, usual = sampled.amax(dim=(1, 2)), real.amax().clamp(min=least)
+    return (peaks / usual - 1).relu().mean()
 
 
 def kernel_gap(sampled: Tensor, real: Tensor) -> Tensor:

@@ -62,7 +62,7 @@ class _Windows:
             for name, width in (self._model.widths | {"clean": self._layout.count}).items()
         }
         takes, energy = self._pool.motions, None
-        # Matching needs one manner a batch, or a lack in one could be made up for in another.
+        # Across styles or energies, matching could make up for a lack in one with another.
         if self._preset.objective.matching and not self._live:
             takes, energy = takes.of_style(takes.draw(rng).style), self._energy(rng)
         for row in range(size):

@@ -1,4 +1,4 @@
-"""Distribution matching: sample as a user would, and compare the whole batch with real motion.
+"""Distribution matching: sample a batch from noise, and compare it as a whole with real motion.
 
 Denoising only ever sees real motion under noise. Its samples still come out tamer than the data,
 since wherever the network is unsure it aims between two gestures. Here it sees its own samples.
@@ -11,11 +11,11 @@ from torch import Tensor
 from gesticulate.cues.joints import ARM, HAND, HEAD, LEGS, TRUNK
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
-from gesticulate.training.discrepancy import kernel_gap, mean_gap, rank_gap
+from gesticulate.training.discrepancy import kernel_gap, mean_gap, overshoot, rank_gap
 from gesticulate.training.measures import Groups, Measures
 
 BLENDS = 48
-STRAIN_WEIGHT, KERNEL_WEIGHT, TIMING_WEIGHT = 0.8, 0.6, 0.5
+STRAIN_WEIGHT, OVERSHOOT_WEIGHT, KERNEL_WEIGHT, TIMING_WEIGHT = 0.8, 3.0, 0.6, 0.5
 
 
 class Matching:
@@ -34,6 +34,7 @@ class Matching:
             "poses": _rank_gaps(ours.poses_and_paces(blends), theirs.poses_and_paces(blends)),
             "phrases": _rank_gaps(ours.phrases(blends), theirs.phrases(blends)),
             "strains": STRAIN_WEIGHT * _rank_gaps(ours.strains(), theirs.strains()),
+            "overshoot": OVERSHOOT_WEIGHT * overshoot(ours.hand_steps(), theirs.hand_steps(), 0.1),
             "moments": KERNEL_WEIGHT * torch.stack(moments).mean(),
         }
         if sound is not None:

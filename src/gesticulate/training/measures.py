@@ -79,6 +79,9 @@ class Measures:
         jerks = (_sizes(points.diff(2, dim=1), 1) for points in (self._world, self._hands))
         return [(_squared(self._hands.diff(dim=1)), 0.002), *((jerk, 0.012) for jerk in jerks)]
 
+    def hand_steps(self) -> Tensor:
+        return _sizes(self._hands, 1).square()
+
     def moments(self, channels: list[int]) -> Tensor:
         """A few poses of one part of the body, in a row."""
         return self._all[:, ::MOMENT_STRIDE, channels].unfold(1, MOMENT_POSES, 1).flatten(2)

@@ -6,6 +6,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from gesticulate.audio.prosody import LOUDNESS
 from gesticulate.diffusion.schedule import Schedule
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
@@ -89,7 +90,12 @@ class Objective:
         sampled = self._sampler.sample(
             lambda x, t: denoise(x.clone(), x.new_full((len(x),), t)), partial(torch.randn_like, x0)
         )
-        level = conditions["speech"][..., 0] if "speech" in conditions else None
+        heard = self._preset.conditions
+        spoken = "speech" in conditions and (heard.sound, heard.audio_encoder) == (
+            "speech",
+            "prosody",
+        )
+        level = conditions["speech"][..., LOUDNESS] if spoken else None
         return torch.stack([*self._matching(sampled, x0, level).values()]).sum()
 
 

@@ -12,7 +12,7 @@ from gesticulate.body.smplx import FPS
 from gesticulate.corpora.prepare import prepare
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike, check_vacant
-from gesticulate.presets import find_preset
+from gesticulate.presets import find_preset, for_tuning
 from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.folder import DEFAULT_MODEL, SHIPPED, ModelFolder
 from gesticulate.runtime.model import Model, load
@@ -83,7 +83,7 @@ def personalize(
 def _settings(start: Model | None) -> Preset:
     if start is None:
         return find_preset(DEFAULT_MODEL).changed(FROM_SCRATCH | _EITHER_WAY)
-    return start.preset.for_tuning().changed(TUNING | _EITHER_WAY)
+    return for_tuning(start.preset).changed(TUNING | _EITHER_WAY)
 
 
 def _idling(model: Model) -> Excerpt:
