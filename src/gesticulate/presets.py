@@ -21,11 +21,11 @@ _DISTILLATION: Changes = {
     "training": {"iterations": 1200, "learning_rate": 1e-3, "cool_down": 0.7, "ema": 0.99},
 }
 _MATCHING: Changes = {
-    "diffusion": {"steps": 4},
+    "diffusion": {"steps": 4, "usual_energy": 1.08},
     "objective": {"matching": 1, "teacher_steps": 1, "reconstruction": 0.7},
     "augmentation": {"retimed": 1, "warps": 3, "pace": 0.92, "fastest": 2.2, "mirrored": 0.1}
     | {"paused": 0.1, "live": 0.25, "with_past": 0.1, "with_ending": 0.1},
-    "training": {"iterations": 1400, "batch_size": 24, "learning_rate": 1e-3, "cool_down": 0.6}
+    "training": {"iterations": 1150, "batch_size": 24, "learning_rate": 1e-3, "cool_down": 0.6}
     | {"ema": 0.98, "checkpoint_every": 100},
 }
 _COMPACT_DANCE: Changes = {

@@ -11,7 +11,7 @@ from gesticulate import GesticulateError
 from gesticulate.presets import find_preset
 from gesticulate.runtime.folder import SHIPPED
 
-SHIPPED_PRESET = "compact-distillation"
+SHIPPED_PRESET = "compact-matching"
 
 
 @pytest.fixture

@@ -15,24 +15,27 @@ from gesticulate.training.discrepancy import kernel_gap, mean_gap, overshoot, ra
 from gesticulate.training.measures import Groups, Measures
 
 BLENDS = 48
+BOLDNESS_WEIGHT = 0.6
 STRAIN_WEIGHT, OVERSHOOT_WEIGHT, KERNEL_WEIGHT, TIMING_WEIGHT = 0.8, 3.0, 0.6, 0.5
 
 
 class Matching:
     def __init__(self, layout: Representation, normalisation: Normalisation) -> None:
         self._spaces = layout, normalisation
-        arms, hands = (part["left"] + part["right"] for part in (ARM, HAND))
-        parts = ([0, *LEGS], [0, *TRUNK, *HEAD], arms, hands, layout.joints)
+        arms = ARM["left"] + ARM["right"]
+        parts = ([0, *LEGS], [0, *TRUNK, *HEAD], arms, *HAND.values(), layout.joints)
         self._parts = [layout.channels_of(part) for part in parts]
 
     def __call__(self, sampled: Tensor, real: Tensor, sound: Tensor | None) -> dict[str, Tensor]:
         """Terms of the loss, for normalised channels and the level of the sound at each frame."""
         blends = torch.randn(real.shape[-1], BLENDS, device=real.device)
-        ours, theirs = (Measures(each, *self._spaces) for each in (sampled, real))
+        ours, theirs = both = [Measures(each, *self._spaces) for each in (sampled, real)]
         moments = [kernel_gap(ours.moments(part), theirs.moments(part)) for part in self._parts]
         losses = {
             "poses": _rank_gaps(ours.poses_and_paces(blends), theirs.poses_and_paces(blends)),
             "phrases": _rank_gaps(ours.phrases(blends), theirs.phrases(blends)),
+            "boldness": BOLDNESS_WEIGHT
+            * _rank_gaps(*(each.boldness(self._parts) for each in both)),
             "strains": STRAIN_WEIGHT * _rank_gaps(ours.strains(), theirs.strains()),
             "overshoot": OVERSHOOT_WEIGHT * overshoot(ours.hand_steps(), theirs.hand_steps(), 0.1),
             "moments": KERNEL_WEIGHT * torch.stack(moments).mean(),

@@ -72,6 +72,16 @@ class Measures:
             (torch.cat([reach.amin(dim=-1), reach.amax(dim=-1)], dim=-1), 0.03),
             *(((stray + 1e-6) ** 0.25, 0.05) for stray in strays),
             *((_sizes(hands[:, :, None], lag), 0.06) for lag in lags),
+            *((_sizes(self._stance[:, :, None], lag), 0.05) for lag in (1, lags[0])),
+        ]
+
+    def boldness(self, parts: list[list[int]]) -> Groups:
+        """How far each part of the body is from its mean pose, for an instant and for a while."""
+        kept = F.avg_pool1d(self._poses.mT, self._frames // 4, 1).mT
+        return [
+            ((poses[..., part].square().mean(dim=-1, keepdim=True) + 1e-6).sqrt(), 0.1)
+            for poses in (self._poses, kept)
+            for part in parts
         ]
 
     def strains(self) -> Groups:

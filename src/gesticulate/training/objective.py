@@ -19,6 +19,8 @@ from gesticulate.training.reconstruction import Reconstruction
 
 PAST_NOISE = 0.15
 """The known past will be the model's own imperfect output, so train on an imperfect one."""
+HOLD = 8
+"""Times the weight of a stream's windows while others are matched, or they would drift along."""
 
 Losses = dict[str, Tensor]
 
@@ -56,14 +58,18 @@ class Objective:
             return network(seeded, time.flatten(), conditions).float()
 
         predicted, losses = denoise(denoiser, xt, t), {}
+        # A stream keeps only the first frames of its windows, so the rest say little about it.
+        held = weights.matching and x0.shape[1] != self._preset.windows.frames
         if weights.matching:
-            gap = self._mismatch(partial(denoise, denoiser), x0, conditions)
+            sampled = partial(denoise, denoiser)
+            gap = x0.new_zeros(()) if held else self._mismatch(sampled, x0, conditions)
             losses["matching"] = weights.matching * gap
         if self._teacher:
             teacher = partial(denoise, self._teacher)
             x0 = destination(teacher, self._schedule, xt, t, 1 / steps, weights.teacher_steps)
         if weights.reconstruction:
-            losses |= self._reconstruction(predicted, x0, _silent_share(conditions))
+            errors = self._reconstruction(predicted, x0, _silent_share(conditions))
+            losses |= {name: (HOLD if held else 1) * error for name, error in errors.items()}
         if discriminators is None:
             return losses, {}
         fake = step.posterior_sample(predicted)
@@ -84,9 +90,6 @@ class Objective:
         conditions: Mapping[str, Tensor],
     ) -> Tensor:
         """Between the real batch and one sampled from noise, with gradients through every step."""
-        # A stream keeps only the first frames of its windows, so the rest say little about it.
-        if x0.shape[1] != self._preset.windows.frames:
-            return x0.new_zeros(())
         sampled = self._sampler.sample(
             lambda x, t: denoise(x.clone(), x.new_full((len(x),), t)), partial(torch.randn_like, x0)
         )
