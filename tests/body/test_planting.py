@@ -127,3 +127,13 @@ def test_a_step_by_one_foot_puts_right_what_both_had_slid():
     missing = np.abs((held - posed)[:, 0, 2] - (held - posed)[:, 1, 2])
     assert missing[55] > 0.12
     assert missing[-1] < 0.02
+
+
+def test_a_foot_on_tiptoe_is_not_stood_on_end():
+    posed = standing(left_hip=0.4, right_hip=-0.12)[0]
+    posed[:, :, 5] = posed[:, :, 5] @ rotvec_to_matrix(np.float32([0.55, 0, 0]))
+    root = np.tile(np.float32([0, 0.95, 0]), (40, 1, 1))
+    before = feet(posed, root)[-1, :, 1]
+    after = feet(*FootPlanter().push(posed, root, np.ones((40, 1, 4), "f4")))[-1, :, 1]
+    assert after[0] - after[2] < before[0] - before[2] + 0.01
+    assert abs(after[2] - LEGS.rest[7, 1]) < 0.01

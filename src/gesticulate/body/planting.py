@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gesticulate.arrays import Floats, leaky_sum, smoothstep
+from gesticulate.arrays import Floats, clamped, leaky_sum, smoothstep
 from gesticulate.body.kinematics import bend_and_aim, bend_needed, forward_kinematics
 from gesticulate.body.rotations import directions_to_matrix
 from gesticulate.body.smplx import SMPLX
@@ -39,6 +39,8 @@ BALANCE = 0.04
 HEEL = 0.045
 """The most that a heel comes up, in metres. Beyond that the pelvis comes down, and a foot that is
 three times as far above the other is in the air, whatever its contact says."""
+TIPTOE = 0.055
+"""Nor does it come up beyond this height, or the foot would stand on end."""
 GIVE = 0.01
 """A knee is slow to answer a leg that is less than this too long, or it would never be straight."""
 
@@ -146,13 +148,14 @@ class FootPlanter:
         upright = np.sqrt(np.maximum(_total(posed * posed) - _total(across * across), 0))
         fitting = standing * (upright - posed[..., 1]) - clearance
 
+        spare = clamped(TIPTOE - heights[..., :2] + heights[..., 2:], 0, HEEL)
         borne = _total(_weight_borne(joints[:, :, _FEET], standing) * fitting)
-        short = standing * np.maximum(borne[..., None] - fitting - HEEL, 0)
+        short = standing * np.maximum(borne[..., None] - fitting - spare, 0)
         level = -_total(standing * clearance) / 2
         rise = level + self._eased("rise", _larger(standing) * (borne - _larger(short)) - level)
         gaps = np.maximum(rise[..., None] - fitting, 0)
         ankles = joints[:, :, _ANKLES, 1] - clearance - rise[..., None] + gaps
-        return rise, ankles, np.minimum(standing * gaps, HEEL)
+        return rise, ankles, np.minimum(standing * gaps, spare)
 
     def _reach(
         self, world: Floats, joints: Floats, targets: Floats, heels: Floats, legs: Floats
