@@ -67,7 +67,7 @@ class Stream:
         """By the frame from which each holds."""
         self._hearing = Hearing(sample_rate, preset.windows.live_past)
         self._planner = Planner(
-            preset, denoiser, rest.held(preset.windows.live_past), seed, lookahead
+            preset, denoiser, spaces, rest.held(preset.windows.live_past), seed, lookahead
         )
         edit, stance = Integration(bank, preset, *spaces), rest if in_place else None
         self._showing = Showing(self._planner.settled, *spaces, edit, stance)

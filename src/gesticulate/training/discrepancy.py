@@ -1,7 +1,7 @@
 """How unlike two batches of windows are, as wholes. Arguments are (windows, frames, measures).
 
-No gap counts what is mere chance in a batch, so each may dip below zero. A network could lessen such
-chance by never staying long in a pose.
+No gap counts what is mere chance in a batch, so each may dip below zero. A network could lessen
+such chance by never staying long in a pose.
 """
 
 from collections.abc import Callable

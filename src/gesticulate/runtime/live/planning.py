@@ -13,6 +13,8 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
+from gesticulate.representation.channels import Representation
+from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.denoiser import Denoiser
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.tape import Tape
@@ -28,12 +30,20 @@ REDRAWN_FRAMES = 12
 frame puts each gesture off, and the next plan does so again."""
 PLANNED_FRAMES = 16
 """The least that a plan looks on. Further costs more, and does not move any better."""
+SHORTEST_ROW = 0.8
+"""Of a settled 6D rotation. Lingering can carry one towards zero, where the joint would flip."""
 NOISE_BLOCK = 64
 
 
 class Planner:
     def __init__(
-        self, preset: Preset, denoiser: Denoiser, past: Floats, seed: int, lookahead: float
+        self,
+        preset: Preset,
+        denoiser: Denoiser,
+        spaces: tuple[Representation, Normalisation],
+        past: Floats,
+        seed: int,
+        lookahead: float,
     ) -> None:
         self.preset, self.denoiser = preset, denoiser
         self.ahead = min(math.floor((lookahead - AUDIO_DELAY) * FPS), preset.windows.live_future)
@@ -44,6 +54,9 @@ class Planner:
         self.size = preset.windows.live_frames - spare + spare % preset.network.frame_multiple
         """Of its windows."""
         self.settled = Tape(past)
+        self._rows = spaces[0].table[:, :6].reshape(-1, 3)
+        """The channels of each row of each joint's rotation."""
+        self._normalisation = Normalisation(spaces[1].mean[self._rows], spaces[1].scale[self._rows])
 
         @lru_cache(maxsize=2)
         def noise_block(draw: int, block: int) -> Floats:
@@ -70,6 +83,11 @@ class Planner:
         for frame in fresh:
             older, gap = gap, LINGERING * (2 * gap - LINGERING * older)
             frame += gap
+        rows = self._normalisation.undo(fresh[:, self._rows])
+        lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
+        if lengths.min() < SHORTEST_ROW:
+            rows *= np.maximum(1, SHORTEST_ROW / (lengths + 1e-6))
+            fresh[:, self._rows] = self._normalisation.apply(rows)
         self.settled.extend(fresh)
 
     def cut(self, frame: int) -> None:
