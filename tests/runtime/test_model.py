@@ -32,7 +32,8 @@ def test_the_seed_decides_the_motion(model):
 def test_it_is_a_person_standing_and_talking(talking):
     joints = positions(talking)
     head = joints[:, SMPLX.names.index("head")]
-    assert head[:, 1].min() > 1.4
+    assert np.median(head[:, 1]) > 1.5
+    assert head[:, 1].min() > 1.25  # the speaker himself crouches to 1.32
     assert 0.25 < liveliness(talking) < 0.7
     assert (joints[:, WRISTS, 2] - joints[:, :1, 2]).mean() > 0.1
     assert (joints[0, WRISTS, 1] < head[0, 1] - 0.25).all()

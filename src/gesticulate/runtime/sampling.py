@@ -19,7 +19,7 @@ from gesticulate.settings import LATENT_WIDTH, WINDOW_CONDITIONS, Preset
 BATCH_FRAMES = 2560
 """Frames to work on at once: enough to keep the cores busy, few enough to stay in their caches."""
 STITCH_FRAMES = 12
-AT_REST = 4
+AT_REST = 8
 """Last frames that are given as the rest pose, so that the body has stopped by the end."""
 
 
