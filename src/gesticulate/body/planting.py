@@ -1,8 +1,8 @@
 """From generated poses and contacts to a body that stands on the floor, without sliding.
 
-The body stands over the foot that bears its weight, with that leg as it was posed. The other leg
-takes up the difference, as a person's does: its knee bends, or its heel comes up. No frame depends
-on a later one, so files and live streams share this, and the result does not depend on the cuts.
+The root follows the planted feet, and the leg that bears the weight stays as long as it was posed.
+The other takes up the difference, as a person's does: its knee bends, or its heel comes up. No
+frame depends on a later one, so files and live streams share this, however they are cut.
 """
 
 from collections.abc import Sequence

@@ -15,8 +15,8 @@ from gesticulate.training.discrepancy import kernel_gap, mean_gap, overshoot, ra
 from gesticulate.training.measures import Groups, Measures
 
 BLENDS = 48
-BOLDNESS_WEIGHT = 0.6
-STRAIN_WEIGHT, OVERSHOOT_WEIGHT, KERNEL_WEIGHT, TIMING_WEIGHT = 0.8, 3.0, 0.6, 0.5
+WEIGHTS = {"boldness": 0.6, "strains": 0.8, "overshoot": 3.0, "moments": 0.6, "timing": 0.5}
+"""Of the terms, against 1 for poses and for phrases."""
 
 
 class Matching:
@@ -29,20 +29,19 @@ class Matching:
     def __call__(self, sampled: Tensor, real: Tensor, sound: Tensor | None) -> dict[str, Tensor]:
         """Terms of the loss, for normalised channels and the level of the sound at each frame."""
         blends = torch.randn(real.shape[-1], BLENDS, device=real.device)
-        ours, theirs = both = [Measures(each, *self._spaces) for each in (sampled, real)]
+        ours, theirs = (Measures(each, *self._spaces) for each in (sampled, real))
         moments = [kernel_gap(ours.moments(part), theirs.moments(part)) for part in self._parts]
-        losses = {
+        gaps = {
             "poses": _rank_gaps(ours.poses_and_paces(blends), theirs.poses_and_paces(blends)),
             "phrases": _rank_gaps(ours.phrases(blends), theirs.phrases(blends)),
-            "boldness": BOLDNESS_WEIGHT
-            * _rank_gaps(*(each.boldness(self._parts) for each in both)),
-            "strains": STRAIN_WEIGHT * _rank_gaps(ours.strains(), theirs.strains()),
-            "overshoot": OVERSHOOT_WEIGHT * overshoot(ours.hand_steps(), theirs.hand_steps(), 0.1),
-            "moments": KERNEL_WEIGHT * torch.stack(moments).mean(),
+            "boldness": _rank_gaps(ours.boldness(self._parts), theirs.boldness(self._parts)),
+            "strains": _rank_gaps(ours.strains(), theirs.strains()),
+            "overshoot": overshoot(ours.hand_steps(), theirs.hand_steps(), least=0.1),
+            "moments": torch.stack(moments).mean(),
         }
         if sound is not None:
-            losses["timing"] = TIMING_WEIGHT * mean_gap(ours.timing(sound), theirs.timing(sound))
-        return losses
+            gaps["timing"] = mean_gap(ours.timing(sound), theirs.timing(sound))
+        return {name: WEIGHTS.get(name, 1) * gap for name, gap in gaps.items()}
 
 
 def _rank_gaps(ours: Groups, theirs: Groups) -> Tensor:

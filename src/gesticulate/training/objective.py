@@ -61,8 +61,8 @@ class Objective:
         # A stream keeps only the first frames of its windows, so the rest say little about it.
         held = weights.matching and x0.shape[1] != self._preset.windows.frames
         if weights.matching:
-            sampled = partial(denoise, denoiser)
-            gap = x0.new_zeros(()) if held else self._mismatch(sampled, x0, conditions)
+            student = partial(denoise, denoiser)
+            gap = x0.new_zeros(()) if held else self._mismatch(student, x0, conditions)
             losses["matching"] = weights.matching * gap
         if self._teacher:
             teacher = partial(denoise, self._teacher)
@@ -94,11 +94,8 @@ class Objective:
             lambda x, t: denoise(x.clone(), x.new_full((len(x),), t)), partial(torch.randn_like, x0)
         )
         heard = self._preset.conditions
-        spoken = "speech" in conditions and (heard.sound, heard.audio_encoder) == (
-            "speech",
-            "prosody",
-        )
-        level = conditions["speech"][..., LOUDNESS] if spoken else None
+        spoken = heard.sound == "speech" and heard.audio_encoder == "prosody"
+        level = conditions["speech"][..., LOUDNESS] if spoken and "speech" in conditions else None
         return torch.stack([*self._matching(sampled, x0, level).values()]).sum()
 
 
