@@ -55,6 +55,11 @@ class Conditions(Settings):
     dropout: Share = 0.05
     """Training windows without their conditions, which guidance needs."""
 
+    @property
+    def speech_prosody(self) -> bool:
+        """Whether the `speech` condition is the features of `audio.prosody`, and no others."""
+        return self.sound == "speech" and self.audio_encoder == "prosody"
+
 
 class Network(Settings):
     backbone: Literal["convolution", "transformer"] = "convolution"

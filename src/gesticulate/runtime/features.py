@@ -71,7 +71,7 @@ class Features:
         """As `of_audio`, for a caller that needs the prosody for itself too."""
         frames, settings = math.ceil(len(measured) * self._fps / FPS), self._preset.conditions
         speech = self._at_rate(measured, FPS, frames)
-        if settings.sound == "speech" and settings.audio_encoder == "prosody":
+        if settings.speech_prosody:
             return {"speech": speech, "stress": speech[:, LOUDNESS]}
         samples, stress = audio.samples(RATE), speech[:, LOUDNESS]
         if settings.sound == "music":

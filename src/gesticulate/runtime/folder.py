@@ -48,9 +48,7 @@ class Manifest(Record):
     @property
     def hears_prosody_alone(self) -> bool:
         """Of speech, with no words and no pretrained encoder."""
-        settings, heard = self.preset.conditions, self.widths.keys() & HEARD
-        own = (settings.sound, settings.audio_encoder) == ("speech", "prosody")
-        return own and heard == {"speech"}
+        return self.preset.conditions.speech_prosody and self.widths.keys() & HEARD == {"speech"}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from gesticulate.arrays import Floats, cubic
 from gesticulate.corpora.prepared import Take
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import Manifest
-from gesticulate.runtime.live.planning import REDRAWN_FRAMES
+from gesticulate.runtime.live.planning import known_frames
 from gesticulate.settings import DROPPED_CONDITIONS, WINDOW_CONDITIONS
 from gesticulate.training.pool import Pool
 from gesticulate.training.resting import Resting, rest_pose
@@ -162,7 +162,7 @@ class _Windows:
             past, brief = windows.live_past, rng.random() < SHORTEST_HORIZON_SHARE
             horizon = past + (2 if brief else int(rng.integers(1, 3 * windows.live_future // 2)))
             if self._preset.objective.matching:  # so that it is held to just what a stream asks
-                past = max(0, past - REDRAWN_FRAMES)
+                past = known_frames(windows)
         elif rng.random() < self._settings.with_past:
             past = windows.overlap if windows.chained else int(rng.integers(self.frames - 8))
             if rng.random() < self._settings.with_horizon:

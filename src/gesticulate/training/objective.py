@@ -93,9 +93,8 @@ class Objective:
         sampled = self._sampler.sample(
             lambda x, t: denoise(x.clone(), x.new_full((len(x),), t)), partial(torch.randn_like, x0)
         )
-        heard = self._preset.conditions
-        spoken = heard.sound == "speech" and heard.audio_encoder == "prosody"
-        level = conditions["speech"][..., LOUDNESS] if spoken and "speech" in conditions else None
+        spoken = "speech" in conditions and self._preset.conditions.speech_prosody
+        level = conditions["speech"][..., LOUDNESS] if spoken else None
         return torch.stack([*self._matching(sampled, x0, level).values()]).sum()
 
 

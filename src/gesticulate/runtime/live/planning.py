@@ -19,7 +19,7 @@ from gesticulate.runtime.denoiser import Denoiser
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.tape import Tape
 from gesticulate.runtime.prediction import predict, sampler_of
-from gesticulate.settings import LATENT_WIDTH, Preset
+from gesticulate.settings import LATENT_WIDTH, Preset, Windows
 
 AUDIO_DELAY = 0.006
 """Seconds past a frame's end that resampling and prosody wait for."""
@@ -33,6 +33,11 @@ PLANNED_FRAMES = 16
 SHORTEST_ROW = 0.8
 """Of a settled 6D rotation. Lingering can carry one towards zero, where the joint would flip."""
 NOISE_BLOCK = 64
+
+
+def known_frames(windows: Windows) -> int:
+    """Of a plan's past, those that the network is given clean."""
+    return max(0, windows.live_past - REDRAWN_FRAMES)
 
 
 class Planner:
@@ -103,7 +108,7 @@ def plan_together(
     """Settle one more hop of each, in one batch. They share their settings, size and denoiser."""
     preset, denoiser = planners[0].preset, planners[0].denoiser
     now, size = preset.windows.live_past, planners[0].size
-    known = max(0, now - REDRAWN_FRAMES)
+    known = known_frames(preset.windows)
     windows = [
         hearing.window(planner.settled.stop, now, planner.ahead, size)
         for planner, hearing in zip(planners, hearings, strict=True)
