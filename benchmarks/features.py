@@ -226,7 +226,7 @@ class Peak:
         self.megabytes, self._process, self._over = 0, psutil.Process(pid), threading.Event()
         self._thread = threading.Thread(target=self._watch)
 
-    def __enter__(self) -> "Peak":
+    def __enter__(self) -> Peak:
         self._thread.start()
         return self
 

@@ -35,7 +35,7 @@ class Recordings:
     takes: list[Take]
 
     @staticmethod
-    def of(data: Prepared, *splits: Split) -> "Recordings":
+    def of(data: Prepared, *splits: Split) -> Recordings:
         """From the first of `splits` that has any."""
         usable = [t for t in data.takes if t.has_motion and t.has_audio and t.frames >= MIN_FRAMES]
         for split in splits:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from lab import fingerprint
@@ -30,7 +30,7 @@ from gesticulate.runtime.synthesis import Synthesis
 from gesticulate.runtime.torch_denoiser import TorchDenoiser
 from gesticulate.settings import Preset
 
-Prompt: TypeAlias = Literal["true", "empty", "wrong"]
+type Prompt = Literal["true", "empty", "wrong"]
 
 
 class Rendition(NamedTuple):

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-Changes: TypeAlias = Mapping[str, Any]
-Role: TypeAlias = Literal["speech", "second", "motion"]
+type Changes = Mapping[str, Any]
+type Role = Literal["speech", "second", "motion"]
 """A corpus's part: the speaker, another speaker, or motion alone for pretraining."""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 from columns import COST, JUDGES, Recordings, judges_loss, measure
 from lab import Lab
@@ -13,8 +13,8 @@ from performer import Performer, Prompt
 
 from gesticulate.evaluation.encoder import Encoder
 
-Row: TypeAlias = Mapping[str, float]
-Table: TypeAlias = Mapping[str, Row]
+type Row = Mapping[str, float]
+type Table = Mapping[str, Row]
 
 FEW_STEPS = 50
 """With more, one draw is all that is affordable."""

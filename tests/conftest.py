@@ -7,15 +7,15 @@ from hypothesis import settings
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
-SAMPLES = Path(os.environ.get("GESTICULATE_SAMPLES", Path(__file__).parents[2] / "shared/data"))
+SAMPLES = os.environ.get("GESTICULATE_DATA")
 
 
 @pytest.fixture(scope="session")
 def samples():
     """Real speech, motion and avatars, which are not ours to redistribute."""
-    if not SAMPLES.is_dir():
-        pytest.skip("set GESTICULATE_SAMPLES to a folder of real recordings")
-    return SAMPLES
+    if not SAMPLES:
+        pytest.skip("set GESTICULATE_DATA to a folder of real recordings")
+    return Path(SAMPLES)
 
 
 def pytest_collection_modifyitems(items):

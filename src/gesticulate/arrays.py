@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = Any
+type Array = Any
 """A numpy array or a torch tensor: code that takes one keeps to the array API standard."""
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
+type Floats = NDArray[np.floating[Any]]
 
 
 def namespace(array: Array) -> Any:

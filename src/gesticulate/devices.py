@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import torch
 
 
-def torch_device(name: str) -> "torch.device":
+def torch_device(name: str) -> torch.device:
     with needs_extra("speech"):
         import torch
 

@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
 
 from gesticulate.errors import GesticulateError
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 DEMO_SPEECH = Path(__file__).parent / "assets" / "demo" / "speech.ogg"
 

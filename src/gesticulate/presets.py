@@ -1,12 +1,12 @@
 """The table of presets: the shipped design, and the two papers at their published sizes."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from gesticulate.errors import unknown
 from gesticulate.settings import Preset, Training
 
-Changes: TypeAlias = Mapping[str, Mapping[str, Any]]
+type Changes = Mapping[str, Mapping[str, Any]]
 
 _COMPACT: Changes = {
     "conditions": {"style": True, "energy": True, "mirrored": True},

@@ -1,9 +1,8 @@
 """How long work reports on itself without knowing who is watching."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
-Progress: TypeAlias = Callable[[str, float], None]
+type Progress = Callable[[str, float], None]
 """Called with the name of a stage and the fraction of it that is done."""
 
 

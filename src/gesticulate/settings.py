@@ -1,18 +1,18 @@
 """Every setting of a model. A stored model that lacks one has its default, so those stay put."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from gesticulate.errors import GesticulateError, unknown
 from gesticulate.records import Settings, first_problem
 
-Count: TypeAlias = Annotated[int, Field(gt=0)]
-CountOrZero: TypeAlias = Annotated[int, Field(ge=0)]
-Positive: TypeAlias = Annotated[float, Field(gt=0)]
-Weight: TypeAlias = Annotated[float, Field(ge=0)]
-Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+type Count = Annotated[int, Field(gt=0)]
+type CountOrZero = Annotated[int, Field(ge=0)]
+type Positive = Annotated[float, Field(gt=0)]
+type Weight = Annotated[float, Field(ge=0)]
+type Share = Annotated[float, Field(ge=0, le=1)]
 
 WINDOW_CONDITIONS = ("style", "energy", "mirrored", "sentence", "latent")
 """The denoiser's conditions that hold for a whole window. The others have a row for each frame."""
@@ -244,7 +244,7 @@ class Preset(Settings):
         groups = self.model_dump(exclude={"name"}).items()
         return {f"{group}.{key}": value for group, keys in groups for key, value in keys.items()}
 
-    def changed(self, changes: Mapping[str, Any]) -> "Preset":
+    def changed(self, changes: Mapping[str, Any]) -> Preset:
         """A copy with settings replaced, such as `{"network.width": 128}`. None changes nothing.
 
         The group may be left out where only one has a setting of that name.

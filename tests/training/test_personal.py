@@ -171,7 +171,7 @@ def test_every_frame_is_either_trained_on_or_held_back_with_its_own_sound(length
         return Excerpt("", "", Motion(frames, frames), samples)
 
     ends = np.cumsum([0, *lengths])
-    training, held = hold_back(list(map(numbered, ends, ends[1:])), 128)
+    training, held = hold_back(list(map(numbered, ends, ends[1:], strict=False)), 128)
     frames = np.concat([clip.motion.poses for clip in training + held])
     assert np.array_equal(np.sort(frames), np.arange(ends[-1]))
     assert all(clip.samples[0] == clip.motion.poses[0] for clip in training + held)

@@ -86,7 +86,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
                     problem = "has no sound" if container.streams.video else "is not an audio file"
                     raise GesticulateError(f"{path} {problem}")
                 yield container
-        except (FileNotFoundError, PermissionError):
+        except FileNotFoundError, PermissionError:
             raise
         except av.FFmpegError as error:
             raise GesticulateError(f"{path} is not an audio file, or is truncated") from error

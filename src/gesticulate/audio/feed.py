@@ -41,7 +41,7 @@ class Feed:
             return mono
         from av import AudioFrame
 
-        frame = AudioFrame.from_ndarray(np.ascontiguousarray(mono[None]), "flt", "mono")
+        frame = AudioFrame.from_ndarray(np.ascontiguousarray(mono[None], np.float32), "flt", "mono")
         frame.sample_rate = self.rate
         pieces = [piece.to_ndarray()[0] for piece in self._resampler.resample(frame)]
         return np.concatenate([mono[:0], *pieces])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from gesticulate.files import PathLike, check_readable
 if TYPE_CHECKING:
     from av import AudioFrame
 
-AudioLike: TypeAlias = "Audio | PathLike | tuple[ArrayLike, int]"
+type AudioLike = Audio | PathLike | tuple[ArrayLike, int]
 
 SOUNDS = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".m4a", ".aac", ".mp3", ".wma")
 """The files in a folder that are taken for recordings, the lossless first."""
@@ -35,7 +35,7 @@ class Audio:
     """The length that the source declares, if it does."""
 
     @staticmethod
-    def open(source: AudioLike) -> "Audio":
+    def open(source: AudioLike) -> Audio:
         """Take a path or `(samples, rate)`, refusing at once what is plainly not usable."""
         match source:
             case Audio():
@@ -68,7 +68,7 @@ class Audio:
         """How much of it lies before that time, for a progress bar."""
         return min(1, seconds / (self.seconds or MAX_SECONDS))
 
-    def _frames(self) -> Iterator["AudioFrame"]:
+    def _frames(self) -> Iterator[AudioFrame]:
         raise NotImplementedError
 
     def _resampled(self, rate: int) -> Iterator[Floats]:
@@ -92,7 +92,7 @@ class _File(Audio):
     seconds: float | None
 
     @staticmethod
-    def at(path: Path) -> "_File":
+    def at(path: Path) -> _File:
         from gesticulate.audio.decoding import probe
 
         check_readable(path)
@@ -101,7 +101,7 @@ class _File(Audio):
     def __str__(self) -> str:
         return str(self.path)
 
-    def _frames(self) -> Iterator["AudioFrame"]:
+    def _frames(self) -> Iterator[AudioFrame]:
         from gesticulate.audio.decoding import decode
 
         return decode(self.absolute)
@@ -114,7 +114,7 @@ class _Samples(Audio):
     seconds: float | None
 
     @staticmethod
-    def of(samples: ArrayLike, rate: Real) -> "_Samples":
+    def of(samples: ArrayLike, rate: Real) -> _Samples:
         if not 1000 <= float(rate) <= 768_000:
             raise GesticulateError(f"{rate} is not a sample rate in hertz")
         mono = samples_to_mono(samples, float(rate))
@@ -130,11 +130,13 @@ class _Samples(Audio):
             return super()._resampled(rate)
         return (self.mono[span].copy() for span in spans(len(self.mono), BLOCK_SAMPLES))
 
-    def _frames(self) -> Iterator["AudioFrame"]:
+    def _frames(self) -> Iterator[AudioFrame]:
         from av import AudioFrame
 
         for span in spans(len(self.mono), BLOCK_SAMPLES):
-            frame = AudioFrame.from_ndarray(self.mono[None, span], "flt", "mono")
+            frame = AudioFrame.from_ndarray(
+                np.asarray(self.mono[None, span], np.float32), "flt", "mono"
+            )
             frame.sample_rate = self.rate
             yield frame
 
@@ -167,7 +169,7 @@ def _mono(samples: Floats) -> Floats:
     return samples[:, 0] if channels == 1 else samples @ np.full(channels, 1 / channels, np.float32)
 
 
-def _joined(frames: Iterable["AudioFrame"]) -> Iterator["AudioFrame"]:
+def _joined(frames: Iterable[AudioFrame]) -> Iterator[AudioFrame]:
     """Gather a codec's many small frames into blocks that are worth an array operation."""
     from av import AudioFifo
 

@@ -11,7 +11,7 @@ from gesticulate.arrays import Floats
 
 def samples_to_int16(samples: Floats) -> NDArray[np.int16]:
     """Turned down if they would clip."""
-    scale = 2**15 / max(1, np.abs(samples).max())
+    scale = 2**15 / max(1.0, float(np.abs(samples).max()))
     return np.rint(samples * scale).clip(max=2**15 - 1).astype(np.int16)
 
 

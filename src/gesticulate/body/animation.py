@@ -46,7 +46,7 @@ class Animation:
 
     def below(
         self, joint: int, shifts: Mapping[int, Floats] = {}, frames: slice = slice(None)
-    ) -> "Animation":
+    ) -> Animation:
         """The part from `joint` down, with all that moves above it folded into it.
 
         `shifts` holds what to add to the offsets of joints that translate, (frames, 3) each.
@@ -61,7 +61,7 @@ class Animation:
         rotations[:, 0] = matrix_to_rotvec(turn)
         return Animation(self.skeleton.subset(kept), rotations, root, self.fps)
 
-    def resampled(self, fps: float) -> "Animation":
+    def resampled(self, fps: float) -> Animation:
         """The same movement, as long to within a frame, at another rate."""
         if fps == self.fps:
             return self

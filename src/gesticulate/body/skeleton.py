@@ -54,7 +54,7 @@ class Skeleton:
             below.extend(self.children[parent])
         return sorted(below)
 
-    def subset(self, joints: Sequence[int]) -> "Skeleton":
+    def subset(self, joints: Sequence[int]) -> Skeleton:
         """The skeleton of these joints alone. All but the first must come with their parents."""
         joints = list(joints)
         place = {joint: index for index, joint in enumerate(joints)}

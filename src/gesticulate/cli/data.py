@@ -44,7 +44,7 @@ def prepare(
     _show(report)
 
 
-def _show(report: "Report") -> None:
+def _show(report: Report) -> None:
     from gesticulate.body.smplx import FPS
     from gesticulate.corpora.recording import printable
 

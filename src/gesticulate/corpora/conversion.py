@@ -115,7 +115,7 @@ class Conversion:
     def _converted(self, stamp: list[str]) -> int:
         try:
             source = json.loads((self.folder / _SOURCE).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return 0
         return source["frames"] if source["files"] == stamp else 0
 

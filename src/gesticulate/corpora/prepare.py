@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +23,6 @@ from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.features import Features
 
 MAX_THREADS = 8
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -121,13 +118,13 @@ def _take(choice: Chosen, frames: int) -> Take:
     )
 
 
-def _each(
-    work: Callable[[_Item], _Result],
-    items: Sequence[_Item],
+def _each[Item, Result](
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
     threads: int,
     stage: str,
     progress: Progress,
-) -> list[_Result]:
+) -> list[Result]:
     """In threads: processes would run a user's script again on Windows and macOS."""
     pool, results = ThreadPoolExecutor(threads), []
     try:

@@ -11,7 +11,7 @@ takes/KEY/FEATURE.npy     what a preset computes from those
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, explained
 from gesticulate.records import Record, Settings
 
-Split: TypeAlias = Literal["train", "val", "test"]
+type Split = Literal["train", "val", "test"]
 
 TAKES, MOTION, AUDIO, WORDS = "takes", "motion.npz", "audio.npy", "words.json"
 
@@ -57,7 +57,7 @@ class Prepared:
     features: list[str]
 
     @staticmethod
-    def open(folder: PathLike) -> "Prepared":
+    def open(folder: PathLike) -> Prepared:
         manifest = Manifest.read(Path(folder))
         if not manifest.takes:
             raise GesticulateError(f"{folder} is unfinished: run `data prepare` again to resume")

@@ -4,14 +4,14 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from gesticulate.corpora.layouts import find_recordings
 from gesticulate.corpora.prepared import Split
 from gesticulate.corpora.recording import Recording, Skipped, printable
 from gesticulate.errors import GesticulateError, unknown
 
-Speakers: TypeAlias = str | int | Iterable[str | int] | None
+type Speakers = str | int | Iterable[str | int] | None
 
 
 class Chosen(NamedTuple):

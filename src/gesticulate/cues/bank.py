@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 from gesticulate.cues import authoring, seg
 from gesticulate.cues.clip import Clip
@@ -13,7 +12,7 @@ from gesticulate.cues.folder import BankIndex, read_clip
 from gesticulate.errors import GesticulateError, unknown
 from gesticulate.files import PathLike
 
-Source: TypeAlias = Callable[[str | None], Clip]
+type Source = Callable[[str | None], Clip]
 """Gives a gesture's clip for a hand, or for None with the hand that it was made with."""
 
 
@@ -23,7 +22,7 @@ class Bank:
     _sources: Mapping[str, Source]
 
     @staticmethod
-    def open(folder: "PathLike | Bank | None" = None) -> "Bank":
+    def open(folder: PathLike | Bank | None = None) -> Bank:
         """The built-in gestures, and over them those of a bank's folder or of SeG's.
 
         Only their texts are read now. A clip is built or read when it is first used, and kept.

@@ -31,7 +31,7 @@ class Clip:
         return leading_hand(self.animation)
 
     @cached_property
-    def mirrored(self) -> "Clip":
+    def mirrored(self) -> Clip:
         clip = self.animation
         rotations = clip.rotations[:, MIRRORED] * np.array([1, -1, -1], np.float32)
         root = clip.root * np.array([-1, 1, 1], np.float32)

@@ -46,7 +46,7 @@ class Cue:
             raise GesticulateError(f"a cue's ramp must be 1 frame or more, not {self.ramp!r}")
 
     @staticmethod
-    def parse(text: str) -> "Cue":
+    def parse(text: str) -> Cue:
         """From text such as `wave@3.2`, or `wave@3.2 hand=left strength=0.8`."""
         name, _, rest = text.lower().partition("@")
         time, *pairs = re.split(r"[\s,;]+(\w+)\s*=", rest)

@@ -32,6 +32,6 @@ class Entry(Settings):
     """Sentences that call for it, with the word that carries it marked as `*word*`."""
 
     @property
-    def entry(self) -> "Entry":
+    def entry(self) -> Entry:
         """These texts alone, without what a subclass adds."""
         return Entry(**{field: getattr(self, field) for field in Entry.model_fields})

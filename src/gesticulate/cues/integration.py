@@ -56,7 +56,7 @@ class Integration:
     def __len__(self) -> int:
         return len(self._placed)
 
-    def add(self, cue: Cue, not_before: int | None = None) -> "Placement":
+    def add(self, cue: Cue, not_before: int | None = None) -> Placement:
         """Place a gesture. To leave frames before `not_before` alone it hurries, or is late."""
         clip, own = self._bank.clip(cue.name, cue.hand), self._settings
         strength = next(s for s in (cue.strength, clip.strength, own.strength) if s is not None)
@@ -107,7 +107,7 @@ class Integration:
             posed = each.target.channels[each.target.riding :]
             gap = (cued[rows] - base[rows]).take(posed, axis=1)
             answer = blur_matrix(len(frames), BLUR * self._fps) @ gap
-            weight = smoothstep(np.minimum(frames - first, stop - 1 - frames), 0, margin)
+            weight = smoothstep(np.minimum(frames - first, stop - 1.0 - frames), 0, margin)
             base[rows, posed] += weight.astype(np.float32)[:, None] * answer
 
 
@@ -143,7 +143,7 @@ class Placement:
         self.posture = np.zeros((2, target.riding), np.float32)
         """The speaker's riding channels at the two ends; until those are seen, the model's mean."""
 
-    def wait_for(self, earlier: "Placement") -> None:
+    def wait_for(self, earlier: Placement) -> None:
         """Leave the channels that both use to `earlier` until its stroke is over."""
         begin = min(earlier.stroke, self.stroke - self._shortest)
         if begin > self.frames.start:

@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
 from gesticulate.arrays import Array, Floats
 from gesticulate.diffusion.schedule import Schedule
 
-Predict: TypeAlias = Callable[[Floats, float], Floats]
+type Predict = Callable[[Floats, float], Floats]
 """From x_t and t, the estimate of x_0, in an array that the sampler may overwrite."""
 
 

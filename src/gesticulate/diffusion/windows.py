@@ -23,10 +23,10 @@ class Tiling:
     count: int
 
     @staticmethod
-    def covering(frames: int, size: int, overlap: int) -> "Tiling":
+    def covering(frames: int, size: int, overlap: int) -> Tiling:
         return Tiling(size, overlap, max(1, math.ceil((frames - overlap) / (size - overlap))))
 
-    def fitted(self, frames: int, multiple: int) -> "Tiling":
+    def fitted(self, frames: int, multiple: int) -> Tiling:
         """As many windows, no longer than they need be to cover `frames`."""
         needed = max((frames - self.overlap) / self.count + self.overlap, 2 * self.overlap)
         return replace(self, size=min(self.size, multiple * math.ceil(needed / multiple)))

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,10 +18,10 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_readable
 from gesticulate.motion import Motion
 
-Source: TypeAlias = Motion | PathLike
-Sources: TypeAlias = Source | Iterable[Source]
+type Source = Motion | PathLike
+type Sources = Source | Iterable[Source]
 """Motions, motion files, folders of them, or prepared data."""
-Sets: TypeAlias = Sources | Mapping[str, Sources]
+type Sets = Sources | Mapping[str, Sources]
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,14 @@ class Clip:
     style: str | None = None
 
     @staticmethod
-    def of_motion(motion: Motion, name: str) -> "Clip":
+    def of_motion(motion: Motion, name: str) -> Clip:
         if not (np.isfinite(motion.poses).all() and np.isfinite(motion.trans).all()):
             raise GesticulateError(f"{name} has values that are not finite")
         audio = partial(Audio.open, motion.audio) if motion.audio else None
         return Clip(name, name, lambda: motion, audio)
 
     @staticmethod
-    def of_recording(recording: Recording) -> "Clip":
+    def of_recording(recording: Recording) -> Clip:
         return Clip(
             recording.name,
             printable(str(recording.source)),
@@ -59,7 +58,7 @@ class Clip:
         )
 
     @staticmethod
-    def of_take(prepared: Prepared, take: Take) -> "Clip":
+    def of_take(prepared: Prepared, take: Take) -> Clip:
         folder = prepared.folder / TAKES / take.key
         return Clip(
             take.name,

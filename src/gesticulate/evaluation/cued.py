@@ -26,7 +26,7 @@ class Gesture(NamedTuple):
     """The `active` ones, and the `other` ones, which no active joint carries."""
 
     @staticmethod
-    def of(cue: Cue, bank: Bank) -> "Gesture":
+    def of(cue: Cue, bank: Bank) -> Gesture:
         clip = bank.clip(cue.name, cue.hand)
         active = parts_to_joints(cue.joints) if cue.joints else clip.joints
         other = frozenset(j for j in range(1, len(SMPLX)) if active.isdisjoint(SMPLX.lineage(j)))

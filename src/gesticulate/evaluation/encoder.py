@@ -80,7 +80,7 @@ class Encoder:
     weights: Mapping[str, Floats]
 
     @staticmethod
-    def load(folder: PathLike | None = None) -> "Encoder":
+    def load(folder: PathLike | None = None) -> Encoder:
         """The shipped one, unless a folder is given."""
         folder = Path(folder or SHIPPED)
         Manifest.read(folder)

@@ -24,7 +24,7 @@ class Moments:
     """Of each row, with a 1 in front, with itself: so it holds the count and the sum too."""
 
     @staticmethod
-    def of(rows: Floats) -> "Moments":
+    def of(rows: Floats) -> Moments:
         extended = np.column_stack([np.ones(len(rows)), rows])
         return Moments(extended.T @ extended)
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
-from typing import TypeAlias
 
 from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.corpora.layouts import find_recordings
@@ -16,7 +15,7 @@ from gesticulate.corpora.recording import printable
 from gesticulate.errors import GesticulateError
 from gesticulate.evaluation.clips import Clip
 
-Sounds: TypeAlias = "AudioLike | Iterable[AudioLike]"
+type Sounds = AudioLike | Iterable[AudioLike]
 """Recordings, or folders of them."""
 
 

@@ -56,7 +56,7 @@ class Score:
     note: str | None = None
 
     @staticmethod
-    def lacking(reason: str) -> "Score":
+    def lacking(reason: str) -> Score:
         return Score(None, None, None, 0, f"{NOT_ENOUGH}: {reason}")
 
     def text(self, decimals: int = 2) -> str:
@@ -141,7 +141,7 @@ class Evaluation:
     def table(self) -> str:
         rows = self.rows()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        lines = ("   ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows)
         return "\n".join([*lines, "", *self.notes()])
 
     def markdown(self) -> str:

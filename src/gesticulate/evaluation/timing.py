@@ -32,7 +32,7 @@ class Sound:
     """In seconds from frame `CROP`."""
 
     @staticmethod
-    def of(audio: AudioLike, frames: int) -> "Sound":
+    def of(audio: AudioLike, frames: int) -> Sound:
         """The first `frames` of speech or music, or all of it if it is shorter."""
         samples = Audio.open(audio).samples(RATE)[: frames * RATE // FPS + 1]
         starts = np.arange(max(1, len(samples) * FPS // RATE)) * RATE // FPS

@@ -54,7 +54,7 @@ class Trace:
     def world(self) -> Floats:
         return self.body @ self.turns[:, 0].mT + self.motion.animation.root[:, None]
 
-    def cut(self, frames: slice) -> "Trace":
+    def cut(self, frames: slice) -> Trace:
         return Trace(Motion(self.motion.poses[frames], self.motion.trans[frames]))
 
     def require(self, frames: int) -> None:

@@ -25,7 +25,7 @@ def side_by_side(
     motions: Mapping[str, Motion],
     path: PathLike,
     *,
-    audio: "AudioLike | None" = None,
+    audio: AudioLike | None = None,
     seconds: float | None = None,
     progress: Progress = unwatched,
 ) -> None:

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from gesticulate.body.smplx import SMPLX
 from gesticulate.errors import GesticulateError, unknown
 from gesticulate.files import PathLike, check_readable
 
-JointMapLike: TypeAlias = Mapping[str, str] | PathLike
+type JointMapLike = Mapping[str, str] | PathLike
 
 
 def read_joint_map(source: JointMapLike | None) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FINGERS, FPS, SMPLX
@@ -13,7 +13,6 @@ from gesticulate.formats.joint_map import JointMapLike, read_joint_map
 from gesticulate.progress import Progress, unwatched
 
 MAX_FPS = 240
-_Made = TypeVar("_Made")
 
 _LEG = ("hip", "knee", "ankle", "foot")
 PARTS = {
@@ -59,7 +58,7 @@ class WriteOptions:
         map: JointMapLike | None = None,
         audio: Audio | None = None,
         progress: Progress = unwatched,
-    ) -> "WriteOptions":
+    ) -> WriteOptions:
         """From the options as users give them: `exclude` may be "jaw,head", and `map` a file."""
         listed = exclude if isinstance(exclude, str) else ",".join(exclude or ())
         return WriteOptions(
@@ -72,7 +71,7 @@ class WriteOptions:
             FPS if fps is None else fps,
         )
 
-    def once(self, make: Callable[["WriteOptions"], _Made]) -> _Made:
+    def once[Made](self, make: Callable[[WriteOptions], Made]) -> Made:
         """Read the avatar for the first clip that is written with these options, and no later."""
         if make not in self.kept:
             self.kept[make] = make(self)

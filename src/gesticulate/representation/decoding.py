@@ -27,7 +27,7 @@ class Decoder:
         self._last: Floats | None = None
         self._place = np.zeros(2)
 
-    def copy(self) -> "Decoder":
+    def copy(self) -> Decoder:
         """One that goes on from the same frame, on its own. It takes a few hundred bytes."""
         return copy.copy(self)
 
@@ -35,7 +35,7 @@ class Decoder:
         return self._decode([self], channels[:, None])[0]
 
     @staticmethod
-    def push_together(decoders: Sequence["Decoder"], blocks: Sequence[Floats]) -> list[Animation]:
+    def push_together(decoders: Sequence[Decoder], blocks: Sequence[Floats]) -> list[Animation]:
         """What each decoder's `push` makes of its block, at little more than the cost of one.
 
         The decoders have one representation, and the blocks one length.
@@ -43,7 +43,7 @@ class Decoder:
         return Decoder._decode(decoders, np.stack(blocks, axis=1))
 
     @staticmethod
-    def _decode(decoders: Sequence["Decoder"], channels: Floats) -> list[Animation]:
+    def _decode(decoders: Sequence[Decoder], channels: Floats) -> list[Animation]:
         """`channels` is (frames, decoders, channels)."""
         layout, (frames, count, _) = decoders[0]._representation, channels.shape
         table = layout.table[: len(_JOINTS)]

@@ -15,7 +15,7 @@ class Normalisation:
     scale: Array
 
     @staticmethod
-    def fit(representation: Representation, takes: Iterable[Floats]) -> "Normalisation":
+    def fit(representation: Representation, takes: Iterable[Floats]) -> Normalisation:
         """From the takes' channels and their mirror images, one take in memory at a time."""
         frames, sums = 0, np.zeros((2, representation.count))
         for take in takes:

@@ -167,7 +167,7 @@ class _Maker:
     def _needs_words(self) -> bool:
         return self.model.needs_words or self.making.get("gestures", "off") != "off"
 
-    def make_all(self, lines: Sequence[Line], progress: Progress) -> Generator[Outcome, None, None]:
+    def make_all(self, lines: Sequence[Line], progress: Progress) -> Generator[Outcome]:
         if len(lines) < 2:
             yield from (self._make(line, progress) for line in lines)
             return

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TypeAlias
 
 from gesticulate.audio.source import Audio
 from gesticulate.cues.bank import Bank
@@ -12,7 +11,7 @@ from gesticulate.files import PathLike
 from gesticulate.progress import Progress
 from gesticulate.words import Transcript
 
-CuesLike: TypeAlias = Iterable[Cue | str] | PathLike
+type CuesLike = Iterable[Cue | str] | PathLike
 """Cues, text such as "wave@3.2" for each, or a file of them."""
 CLEARANCE_SECONDS = 1.5
 

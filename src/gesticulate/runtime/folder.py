@@ -59,7 +59,7 @@ class ModelFolder:
     graph: bytes
 
     @staticmethod
-    def read(model: PathLike | None = None) -> "ModelFolder":
+    def read(model: PathLike | None = None) -> ModelFolder:
         """`model` is a shipped model's name, a folder, or a repository on the Hugging Face Hub."""
         folder = (
             _locate(model) if isinstance(model, str) else Path(model or SHIPPED / DEFAULT_MODEL)
@@ -68,7 +68,9 @@ class ModelFolder:
         try:
             with explained("read", folder / WEIGHTS):
                 stored = load((folder / WEIGHTS).read_bytes())
-            tensors = {name: value.astype(np.float32) for name, value in stored.items()}
+            tensors: dict[str, Floats] = {
+                name: value.astype(np.float32) for name, value in stored.items()
+            }
             normalisation = Normalisation(tensors.pop(_MEAN), tensors.pop(_SCALE))
         except (SafetensorError, KeyError) as error:
             raise GesticulateError(f"{folder / WEIGHTS} is damaged") from error

@@ -193,7 +193,7 @@ class Model:
     def _sampling(self, seed: int) -> Sampling:
         return Sampling(self.preset, self._denoiser, np.random.default_rng(seed))
 
-    def _adjusted(self, *changes: Mapping[str, object]) -> "Model":
+    def _adjusted(self, *changes: Mapping[str, object]) -> Model:
         """The same weights under other settings."""
         preset = self.preset
         for change in changes:

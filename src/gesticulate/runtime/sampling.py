@@ -66,7 +66,9 @@ class Sampling:
     ) -> dict[str, Floats]:
         """Each condition but `known` and `latent`, with a row for each window."""
         heard = bool(features.keys() & HEARD)
-        conditions = {"heard": np.full((tiling.count, tiling.size, 1), heard, np.float32)}
+        conditions: dict[str, Floats] = {
+            "heard": np.full((tiling.count, tiling.size, 1), heard, np.float32)
+        }
         for name, values in features.items():
             if name == "sentence":
                 middles = np.arange(tiling.count) * tiling.stride + tiling.size // 2 - lead

@@ -18,7 +18,7 @@ class TorchDenoiser:
         self._device = next(network.parameters()).device
 
     @staticmethod
-    def load(folder: ModelFolder, device: str) -> "TorchDenoiser":
+    def load(folder: ModelFolder, device: str) -> TorchDenoiser:
         place = torch_device(device)
         network = Denoiser(folder.manifest.preset, folder.manifest.widths)
         try:

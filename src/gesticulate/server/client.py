@@ -47,7 +47,7 @@ class Live:
         with suppress(ConnectionClosed):  # the reason is among the messages to be read
             await self._socket.send(content)
 
-    def __aiter__(self) -> "Live":
+    def __aiter__(self) -> Live:
         return self
 
     async def __anext__(self) -> dict[str, Any]:

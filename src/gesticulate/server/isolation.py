@@ -8,18 +8,15 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
-from typing import TypeVar
 
 from gesticulate.errors import GesticulateError
 from gesticulate.server import TOKEN_VARIABLE
-
-Result = TypeVar("Result")
 
 _NICENESS = 5
 _GRACE_SECONDS = 2
 
 
-async def isolated(work: Callable[[], Result], seconds: float) -> Result:
+async def isolated[Result](work: Callable[[], Result], seconds: float) -> Result:
     """`work()`, which must pickle. Its process ends when time is up or the caller is cancelled."""
     # Not asyncio's subprocess, which the event loop of uvicorn's workers lacks on Windows.
     process = subprocess.Popen(

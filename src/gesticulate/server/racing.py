@@ -2,12 +2,10 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
-async def first_of(*runners: Coroutine[Any, Any, Result]) -> Result:
+async def first_of[Result](*runners: Coroutine[Any, Any, Result]) -> Result:
     """What the first to end returns or raises, once the others have been cancelled."""
     tasks = [asyncio.create_task(runner) for runner in runners]
     try:

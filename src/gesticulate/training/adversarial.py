@@ -25,7 +25,7 @@ class Transition:
     xt: Tensor
 
     @staticmethod
-    def draw(schedule: Schedule, x0: Tensor, steps: int) -> "Transition":
+    def draw(schedule: Schedule, x0: Tensor, steps: int) -> Transition:
         step = torch.randint(steps, (len(x0), 1, 1), device=x0.device)
         s, t = step / steps, (step + 1) / steps
         xs, beta = schedule.diffuse(x0, s, torch.randn_like(x0)), schedule.beta(t, s)

@@ -99,7 +99,7 @@ def _fit(draw: Callable[[int], Floats], iterations: int, progress: Progress) -> 
 
     random = torch.Generator().manual_seed(0)
 
-    def layer(name: str, before: int, after: int) -> "dict[str, Tensor]":
+    def layer(name: str, before: int, after: int) -> dict[str, Tensor]:
         weight = torch.randn(before, after, generator=random) / before**0.5
         return {f"{name}.weight": weight, f"{name}.bias": torch.zeros(after)}
 
@@ -122,7 +122,7 @@ def _fit(draw: Callable[[int], Floats], iterations: int, progress: Progress) -> 
     return {name: tensor.detach().numpy() for name, tensor in halves[0].items()}
 
 
-def _decode(weights: "dict[str, Tensor]", codes: "Tensor") -> "Tensor":
+def _decode(weights: dict[str, Tensor], codes: Tensor) -> Tensor:
     """The encoder's layers the other way round."""
     hidden = codes
     for index, (name, (_, width)) in enumerate(reversed(LAYERS.items())):

@@ -1,7 +1,5 @@
 """What distribution matching compares, of a batch. Each is (windows, frames, measures)."""
 
-from typing import TypeAlias
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -21,7 +19,7 @@ _SKELETON = SMPLX.subset(_JOINTS)
 _HANDS = _SKELETON.indices(*(f"{side}_{n}" for n in ("wrist", "middle3") for side in SIDES))
 _TOUCHED = _SKELETON.indices("pelvis", "spine1", "spine3", "head", "left_knee", "right_knee")
 
-Groups: TypeAlias = list[tuple[Tensor, float]]
+type Groups = list[tuple[Tensor, float]]
 """Of measures. They count alike, and each has the least difference in it that shows."""
 
 

@@ -30,7 +30,7 @@ class Lottery:
     def draw(self, rng: np.random.Generator) -> Take:
         return self.takes[np.searchsorted(self._ends, rng.integers(self._ends[-1]), "right")]
 
-    def of_style(self, style: str | None) -> "Lottery":
+    def of_style(self, style: str | None) -> Lottery:
         return Lottery([take for take in self.takes if take.style == style])
 
 

@@ -32,7 +32,7 @@ def match(texts: Sequence[str], heard: Sequence[Word]) -> tuple[list[Word], floa
     starts, ends = np.full(len(texts), np.inf), np.full(len(texts), -np.inf)
     np.minimum.at(starts, owners[paired], times[:, 0])
     np.maximum.at(ends, owners[paired], times[:, 1])
-    words = _filled(list(map(Word, texts, starts.tolist(), ends.tolist())), heard)
+    words = _filled(list(map(Word, texts, starts.tolist(), ends.tolist(), strict=False)), heard)
     is_letter = (written < ord("0")) | (written > ord("9"))  # numerals are heard spelled out
     return words, float(in_context[is_letter].mean()) if is_letter.any() else 1
 
@@ -108,6 +108,6 @@ def _filled(words: list[Word], heard: Sequence[Word]) -> list[Word]:
         start = filled[-1].end if filled else max(0, end - edges[-1] * _SECONDS_A_LETTER)
         length = np.clip(end - start, 0, edges[-1] * _MOST_SECONDS_A_LETTER)
         times = (start + length * edges / edges[-1]).tolist()
-        filled += map(Word, (word.text for word in run), times, times[1:])
+        filled += map(Word, (word.text for word in run), times, times[1:], strict=False)
     times = np.sort(np.array([word[1:] for word in filled]).ravel()).reshape(-1, 2).tolist()
     return [Word(word.text, *span) for word, span in zip(filled, times, strict=True)]

@@ -27,7 +27,9 @@ def recordings(files: Sequence[Path]) -> Iterator[Recording]:
     music = {piece.name: piece for piece in found if not _DANCE.fullmatch(piece.name)}
     unused = dict(music)
     ignored = _listed(files, "ignore_list.txt")
-    splits = {n: s for s in get_args(Split) for n in _listed(files, f"crossmodal_{s}.txt")}
+    splits = {
+        n: s for s in get_args(Split.__value__) for n in _listed(files, f"crossmodal_{s}.txt")
+    }
     for dance in (dance for dance in found if dance.name not in music):
         genre, *_, piece, _ = dance.name.split("_")
         dance = replace(dance, style=genre, split=splits.get(dance.name))

@@ -2,7 +2,7 @@
 
 import tomllib
 from importlib.resources import files
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from gesticulate.cues.entry import Entry
 from gesticulate.records import Settings
 from gesticulate.settings import Positive, Weight
 
-Triple: TypeAlias = tuple[float, float, float]
+type Triple = tuple[float, float, float]
 
 
 class Arm(Settings):
@@ -22,7 +22,7 @@ class Arm(Settings):
     shape: str = "relaxed"
     shrug: float = 0
 
-    def changed(self, *changes: "Arm | None") -> "Arm":
+    def changed(self, *changes: Arm | None) -> Arm:
         given = [arm.model_dump(exclude_unset=True) for arm in changes if arm]
         return self.model_copy(update={key: arm[key] for arm in given for key in arm})
 

@@ -62,7 +62,7 @@ class Chat:
             refusal, content = message.get("refusal"), message.get("content")
             if isinstance(content, list):  # as Mistral's models answer, after their reasoning
                 content = "".join(part["text"] for part in content if part["type"] == "text")
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             raise self._error("sent a reply that is no chat completion") from None
         if refusal or ending == "content_filter":
             raise self._error("refused to tag the text", refusal or "")
@@ -89,7 +89,7 @@ class Chat:
             if isinstance(cause, TimeoutError):
                 raise self._error(f"timed out after {TIMEOUT_SECONDS} s") from None
             raise self._error("cannot be reached", getattr(cause, "strerror", 0) or cause) from None
-        except (HTTPException, ValueError):
+        except HTTPException, ValueError:
             raise self._error("did not answer in HTTP, or its URL is malformed") from None
 
     def _error(self, problem: str, detail: object = "") -> GesticulateError:
@@ -105,5 +105,5 @@ def _complaint(body: bytes) -> object:
     try:
         error = json.loads(body)["error"]
         return error["message"] if isinstance(error, dict) else error
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return ""

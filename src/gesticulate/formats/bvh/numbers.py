@@ -17,15 +17,15 @@ def table_to_text(table: Floats, decimals: NDArray[np.int_]) -> str:
     scaled, most = np.rint(size * 10.0**decimals), int(decimals.max())
     whole = np.floor(scaled / 10.0**decimals)
     fraction = ((scaled - whole * 10.0**decimals) * 10.0 ** (most - decimals)).astype(np.uint32)
-    whole, point = whole.astype(np.uint32), 1 + len(str(int(whole.max())))
+    digits, point = whole.astype(np.uint32), 1 + len(str(int(whole.max())))
 
     # Every number gets the same room, and a character that it does not need is left at zero.
     characters = np.empty((point + most + 2, *table.shape), np.uint8)
     characters[0], characters[point], characters[-1] = np.signbit(table) * ord("-"), *b". "
     characters[-1, :, -1] = ord("\n")
     for place in range(point - 1, 0, -1):
-        needed = (whole > 0) | (place == point - 1)
-        whole, digit = _last_digit(whole)
+        needed = (digits > 0) | (place == point - 1)
+        digits, digit = _last_digit(digits)
         characters[place] = digit * needed
     for place in range(most, 0, -1):
         fraction, digit = _last_digit(fraction)

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from gesticulate.errors import GesticulateError
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 MAGIC = b"glTF"
 _HEADER = struct.Struct("<4sII")
@@ -48,7 +48,7 @@ class Document:
     """The content of buffer 0."""
 
     @staticmethod
-    def parse(data: bytes) -> "Document":
+    def parse(data: bytes) -> Document:
         """From a GLB, or from JSON alone."""
         chunks = _chunks(data) if data.startswith(MAGIC) else {b"JSON": data}
         try:
@@ -60,7 +60,7 @@ class Document:
             raise GesticulateError("only glTF 2 can be read")
         return Document(content, bytearray(chunks.get(b"BIN\0", b"")))
 
-    def copy(self) -> "Document":
+    def copy(self) -> Document:
         return Document(json.loads(json.dumps(self.json)), self.binary.copy())
 
     def all(self, kind: str) -> list[Json]:

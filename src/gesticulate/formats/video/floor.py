@@ -39,7 +39,7 @@ def _empty_studio(camera: Camera) -> tuple[NDArray[np.uint8], NDArray[np.uint32]
     lines = np.maximum(
         _lines(x[ruled], x[ruled, 1:2] - x[ruled, :1]), _lines(z, np.gradient(z, axis=0))[ruled]
     )
-    darkness = np.empty(x.shape, np.uint8)
+    darkness: NDArray[np.uint8] = np.empty(x.shape, np.uint8)
     darkness[:] = 26 * (1 - smoothstep(np.log(away), 1.2, 3.2))
     darkness[ruled] += (lines * (24 * nearby[ruled])).astype(np.uint8)
     return darkness, _TINTS.take(darkness)

@@ -4,14 +4,14 @@ Each sample is one 32-bit integer with its nearness in the upper half and a tone
 palette, in the lower. One multiplication interpolates both, and `maximum` is the depth test.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gesticulate.arrays import Floats
 
-Indices: TypeAlias = NDArray[np.integer[Any]]
+type Indices = NDArray[np.integer[Any]]
 
 HALF = 1 << 16
 """Nearness and tone are both less than this."""

@@ -67,7 +67,7 @@ class Hearing:
         """
         rows = self._tape[frame - past : frame + ahead]
         idling = rows[past, _IDLE]
-        rows = rows[: past + 1 + np.append(rows[past:, _LAST], 1).argmax()]
+        rows = rows[: past + 1 + np.append(rows[past:, _LAST] > 0, True).argmax()]
         speech, heard = np.zeros((size, _IDLE), np.float32), np.zeros((size, 1), np.float32)
         speech[: len(rows)], heard[: size if idling else len(rows)] = rows[:, :_IDLE], 1
         return speech, heard

@@ -34,7 +34,7 @@ class Likeness:
     finger_speed: float
 
     @staticmethod
-    def of(traces: Sequence[Trace], held: Sequence[Trace]) -> "Likeness":
+    def of(traces: Sequence[Trace], held: Sequence[Trace]) -> Likeness:
         speeds = (np.concat(list(map(speed, traces))) for speed in (wrist_speed, finger_speed))
         return Likeness(kinematic_distance(traces, held), *(float(s.mean()) for s in speeds))
 

@@ -44,7 +44,7 @@ class Excerpt:
     def __len__(self) -> int:
         return len(self.motion)
 
-    def __getitem__(self, frames: slice) -> "Excerpt":
+    def __getitem__(self, frames: slice) -> Excerpt:
         start, stop, _ = frames.indices(len(self))
         motion = Motion(self.motion.poses[frames], self.motion.trans[frames])
         sound = slice(start * RATE // FPS, -(-stop * RATE // FPS))
@@ -68,7 +68,7 @@ class Takes:
     too_short: list[str]
 
     @staticmethod
-    def read(folder: Path, shortest: int, progress: Progress) -> "Takes":
+    def read(folder: Path, shortest: int, progress: Progress) -> Takes:
         """`shortest` is the fewest frames that can be trained on."""
         recordings = find_recordings(folder)
         clips, too_short, problems = [], [], []

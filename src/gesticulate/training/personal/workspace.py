@@ -30,7 +30,7 @@ class Origin(Record):
     digest: str
 
     @staticmethod
-    def of(description: str, arrays: Iterable[Floats]) -> "Origin":
+    def of(description: str, arrays: Iterable[Floats]) -> Origin:
         digest = hashlib.sha256(ascii(description).encode())
         for array in arrays:
             digest.update(array.tobytes())
