@@ -13,6 +13,7 @@ from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting.polish import smoothed, with_pinned_feet
 from gesticulate.body.smplx import FPS, JAW, PELVIS_OFFSET, SMPLX
 from gesticulate.errors import GesticulateError
+from gesticulate.face.track import Face
 from gesticulate.files import PathLike
 from gesticulate.formats.joint_map import JointMapLike, read_joint_map
 from gesticulate.formats.options import WriteOptions
@@ -34,9 +35,17 @@ class Motion:
     """The speech that it goes with, which formats with sound include."""
     start: float = field(default=0.0, kw_only=True)
     """For a piece of a stream, the time of its first frame, in seconds."""
+    face: Face | None = field(default=None, kw_only=True)
+    """The mouth, eyes and brows, with a row for each frame."""
 
     def __len__(self) -> int:
         return len(self.poses)
+
+    def __getitem__(self, frames: slice) -> Motion:
+        """Those frames, without the audio."""
+        face = None if self.face is None else self.face[frames]
+        start = self.start + frames.indices(len(self))[0] / FPS
+        return Motion(self.poses[frames], self.trans[frames], start=start, face=face)
 
     @property
     def animation(self) -> Animation:
@@ -44,7 +53,7 @@ class Motion:
         return Animation(SMPLX, rotations, self.trans + PELVIS_OFFSET, FPS)
 
     @staticmethod
-    def from_animation(animation: Animation, audio: Audio | None = None) -> "Motion":
+    def from_animation(animation: Animation, audio: Audio | None = None) -> Motion:
         poses = animation.rotations.reshape(len(animation), 3 * len(SMPLX))
         return Motion(poses, animation.root - PELVIS_OFFSET, audio)
 
@@ -55,7 +64,7 @@ class Motion:
         map: JointMapLike | None = None,
         smooth: float = 0,
         clean_up: bool = False,
-    ) -> "Motion":
+    ) -> Motion:
         """Read a motion file on any humanoid; its suffix names the format.
 
         map       SMPL-X's joint names to the file's, or a JSON file of them, where found wrongly
@@ -70,22 +79,25 @@ class Motion:
         return Motion.from_animation(with_pinned_feet(animation) if clean_up else animation)
 
     @staticmethod
-    def concatenate(motions: Iterable["Motion"]) -> "Motion":
-        """The clips one after another, without their audio."""
+    def concatenate(motions: Iterable[Motion]) -> Motion:
+        """The clips one after another, without their audio. If any has a face, the rest get a
+        resting one."""
         motions = [Motion(np.zeros((0, 3 * len(SMPLX)), "f4"), np.zeros((0, 3), "f4")), *motions]
+        face = None
+        if any(motion.face is not None for motion in motions):
+            face = Face.concatenate(motion.face or Face.resting(len(motion)) for motion in motions)
         poses = np.concatenate([motion.poses for motion in motions])
-        return Motion(poses, np.concatenate([motion.trans for motion in motions]))
+        return Motion(poses, np.concatenate([motion.trans for motion in motions]), face=face)
 
     @staticmethod
-    def overlay(pieces: Iterable["Motion"]) -> "Motion":
+    def overlay(pieces: Iterable[Motion]) -> Motion:
         """A stream's pieces as they play: each at its `start`, in place of all that came after."""
         kept: list[Motion] = []
         for piece in pieces:
             while kept and kept[-1].start >= piece.start:
                 kept.pop()
             if kept:
-                last, frames = kept[-1], round((piece.start - kept[-1].start) * FPS)
-                kept[-1] = replace(last, poses=last.poses[:frames], trans=last.trans[:frames])
+                kept[-1] = kept[-1][: round((piece.start - kept[-1].start) * FPS)]
             kept.append(piece)
         return replace(Motion.concatenate(kept), start=kept[0].start if kept else 0.0)
 
@@ -98,7 +110,7 @@ class Motion:
         fps: float | None = None,
         exclude: str | Iterable[str] | None = None,
         map: JointMapLike | None = None,
-        audio: "AudioLike | None" = None,
+        audio: AudioLike | None = None,
         progress: Progress = unwatched,
     ) -> None:
         """Write a motion file, whole or not at all; its suffix names the format.
@@ -122,7 +134,7 @@ class Motion:
         motion = self._speaking(options.audio) if options.audio and audio is not None else self
         formats.write(Path(path), motion.animation, options)
 
-    def _speaking(self, audio: Audio) -> "Motion":
+    def _speaking(self, audio: Audio) -> Motion:
         jaw = self.animation.rotations[:, JAW]
         if not len(self) or np.ptp(jaw, axis=0).max() > _STILL_JAW:
             return self

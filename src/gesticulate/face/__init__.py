@@ -1,0 +1,1 @@
+"""The face: its track, and the lips, eyes and brows that fill it."""

@@ -1,0 +1,75 @@
+"""A face's movement, as the weights of two standard sets of shapes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from gesticulate.arrays import Floats
+
+VISEMES = ("sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U")
+"""The Oculus set."""
+BLENDSHAPES = (
+    "eyeBlinkLeft", "eyeLookDownLeft", "eyeLookInLeft", "eyeLookOutLeft", "eyeLookUpLeft",
+    "eyeSquintLeft", "eyeWideLeft",
+    "eyeBlinkRight", "eyeLookDownRight", "eyeLookInRight", "eyeLookOutRight", "eyeLookUpRight",
+    "eyeSquintRight", "eyeWideRight",
+    "jawForward", "jawRight", "jawLeft", "jawOpen",
+    "mouthClose", "mouthFunnel", "mouthPucker", "mouthRight", "mouthLeft",
+    "mouthSmileLeft", "mouthSmileRight", "mouthFrownLeft", "mouthFrownRight",
+    "mouthDimpleLeft", "mouthDimpleRight", "mouthStretchLeft", "mouthStretchRight",
+    "mouthRollLower", "mouthRollUpper", "mouthShrugLower", "mouthShrugUpper",
+    "mouthPressLeft", "mouthPressRight", "mouthLowerDownLeft", "mouthLowerDownRight",
+    "mouthUpperUpLeft", "mouthUpperUpRight",
+    "browDownLeft", "browDownRight", "browInnerUp", "browOuterUpLeft", "browOuterUpRight",
+    "cheekPuff", "cheekSquintLeft", "cheekSquintRight", "noseSneerLeft", "noseSneerRight",
+    "tongueOut",
+)  # fmt: skip
+"""ARKit's set, in the order of Live Link Face."""
+JAW_OPEN = BLENDSHAPES.index("jawOpen")
+JAW_RADIANS = 0.3
+"""How far the jaw joint turns at a `jawOpen` of 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """Weights from 0 to 1. Both sets hold the same mouth, so drive an avatar with only one."""
+
+    visemes: Floats
+    """(frames, 15), in the order of `VISEMES`."""
+    blendshapes: Floats
+    """(frames, 52), in the order of `blendshape_names`."""
+    blendshape_names: ClassVar = BLENDSHAPES
+
+    def __len__(self) -> int:
+        return len(self.visemes)
+
+    def __getitem__(self, frames: slice) -> Face:
+        return Face(self.visemes[frames], self.blendshapes[frames])
+
+    @property
+    def jaw_angle(self) -> Floats:
+        """Radians by which the jaw joint is open, (frames,)."""
+        return JAW_RADIANS * self.blendshapes[:, JAW_OPEN]
+
+    @staticmethod
+    def resting(frames: int) -> Face:
+        """The mouth shut, and the eyes open and ahead."""
+        visemes = np.zeros((frames, len(VISEMES)), np.float32)
+        visemes[:, VISEMES.index("sil")] = 1
+        return Face(visemes, np.zeros((frames, len(BLENDSHAPES)), np.float32))
+
+    @staticmethod
+    def of_jaw(angle: Floats) -> Face:
+        """A face of which only the jaw moves, from its angle in radians, (frames,)."""
+        face, opening = Face.resting(len(angle)), (angle / JAW_RADIANS).clip(0, 1)
+        face.blendshapes[:, JAW_OPEN] = face.visemes[:, VISEMES.index("aa")] = opening
+        face.visemes[:, VISEMES.index("sil")] -= opening
+        return face
+
+    @staticmethod
+    def concatenate(faces: Iterable[Face]) -> Face:
+        faces = [Face.resting(0), *faces]
+        visemes = np.concatenate([face.visemes for face in faces])
+        return Face(visemes, np.concatenate([face.blendshapes for face in faces]))
