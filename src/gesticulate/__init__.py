@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gesticulate.errors import GesticulateError as GesticulateError
 
 if TYPE_CHECKING:
+    from gesticulate.batch.run import generate as generate
     from gesticulate.corpora.prepare import prepare as prepare
     from gesticulate.cues.cue import Cue as Cue
     from gesticulate.cues.gestures import add_gesture as add_gesture
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from gesticulate.cues.live_words import LiveWords as LiveWords
     from gesticulate.evaluation.run import evaluate as evaluate
     from gesticulate.motion import Motion as Motion
-    from gesticulate.runtime.batch import generate as generate
     from gesticulate.runtime.model import Model as Model
     from gesticulate.runtime.model import load as load
     from gesticulate.server import serve as serve
@@ -34,7 +34,7 @@ _HOMES = {
     "Motion": "motion",
     "add_gesture": "cues.gestures",
     "evaluate": "evaluation.run",
-    "generate": "runtime.batch",
+    "generate": "batch.run",
     "list_gestures": "cues.gestures",
     "load": "runtime.model",
     "personalize": "training.personal",

@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gesticulate.errors import GesticulateError
@@ -40,8 +42,29 @@ def read_text(path: Path, errors: str = "replace") -> str:
     return data.decode(json.detect_encoding(data), errors)
 
 
-def check_writable(path: Path) -> None:
-    """Refuse a file that could not be written, before any time is spent on its content."""
+def identity(path: PathLike) -> tuple[int, int] | str:
+    """A key that is equal for all names of one file: other paths, links and letter cases."""
+    with suppress(OSError):
+        if (status := Path(path).stat()).st_ino:  # some network drives number no files
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
+
+
+def protect_inputs(outputs: Iterable[PathLike], inputs: Iterable[object]) -> None:
+    """Refuse an output that is one of the inputs, under any name.
+
+    Inputs that are not paths, such as None or samples in memory, are ignored.
+    """
+    read = {identity(path): path for path in inputs if isinstance(path, str | os.PathLike)}
+    for output in outputs:
+        if (source := read.get(identity(output))) is not None:
+            what = "an input" if Path(source) == Path(output) else f"the input {source}"
+            raise GesticulateError(f"{output} is {what}; choose another name for the output")
+
+
+def check_writable(path: Path, inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any work, a file that cannot be written or that is one of `inputs`."""
+    protect_inputs([path], inputs)
     with explained("write", path):
         if path.exists() and not path.is_file():
             raise GesticulateError(f"cannot write {path}: it is not a file")
@@ -69,12 +92,40 @@ def _check_parent(path: Path) -> None:
 
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
-    """Yield a draft path for a file or a folder, which becomes `path` if the block succeeds."""
+    """Yield a draft path for a file or a folder, which becomes `path` if the block succeeds.
+
+    It takes the permissions of what it replaces, or else the usual ones for its folder.
+    """
     with explained("write", path):
         target = path.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".draft-") as drafts:
-            draft = Path(drafts) / (path.name or target.name)
+        drafts = target.parent / f".draft-{os.urandom(6).hex()}"
+        try:
+            # Windows would give a private folder's access list to all that is made in it.
+            drafts.mkdir(0o777 if sys.platform == "win32" else 0o700)
+            draft = drafts / (path.name or target.name)
             yield draft
-            if draft.is_dir() and target.is_dir():
-                target.rmdir()  # only if empty; Windows renames no folder over another
-            draft.replace(target)
+            _move_over(target, draft)
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
+
+
+def _move_over(target: Path, draft: Path) -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        if target.is_file():  # unlike a rename, this keeps the file's access list
+            if not ctypes.windll.kernel32.ReplaceFileW(
+                str(target), str(draft), None, 0, None, None
+            ):
+                raise ctypes.WinError()
+            return
+    elif target.exists():
+        with suppress(OSError):  # the group may be one that this user is not in
+            status = target.stat()
+            os.chown(draft, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+        with suppress(OSError):  # a memory card has no permissions to keep
+            shutil.copystat(target, draft)  # the mode and the access list, but the times too
+        os.utime(draft)
+    if draft.is_dir() and target.is_dir():
+        target.rmdir()  # only if empty; Windows renames no folder over another
+    draft.replace(target)

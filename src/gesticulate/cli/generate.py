@@ -64,8 +64,8 @@ def generate(
     map: shared.Map = None,
 ) -> None:
     """Make gestures for recorded speech."""
+    from gesticulate.batch import run as batch
     from gesticulate.cues.cue import Cue, read_cues
-    from gesticulate.runtime import batch
 
     def report(outcome: batch.Outcome) -> None:
         if outcome.error:

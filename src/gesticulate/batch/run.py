@@ -11,6 +11,7 @@ from typing import Any
 
 from gesticulate import formats
 from gesticulate.audio.prosody import RATE
+from gesticulate.batch.lines import Line, lines_into, takes_of
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue, write_cues
 from gesticulate.devices import thread_count
@@ -19,7 +20,6 @@ from gesticulate.files import PathLike, check_writable, explained
 from gesticulate.formats.options import WriteOptions
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.lines import Line, lines_into, takes_of
 from gesticulate.runtime.model import Model, check_seed, load
 from gesticulate.words import Tag
 from gesticulate.words.transcripts import read_transcript

@@ -1,0 +1,1 @@
+"""From files to files: one recording, or a folder of lines."""
