@@ -10,4 +10,4 @@ def need_blender():
     try:
         blender.find()
     except GesticulateError:
-        pytest.skip("install Blender, as scripts/install_blender.sh does")
+        pytest.skip("install Blender, as `python scripts/tasks.py blender` does")
