@@ -18,7 +18,7 @@ from string import Template
 
 import openai
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice
+from piper_tts import PiperVoice
 from websockets import ConnectionClosed, Headers, Request, Response
 from websockets.sync.server import ServerConnection, serve
 
