@@ -14,7 +14,7 @@ from gesticulate.body.retargeting.polish import smoothed, with_pinned_feet
 from gesticulate.body.smplx import FPS, JAW, PELVIS_OFFSET, SMPLX
 from gesticulate.errors import GesticulateError
 from gesticulate.face.track import Face
-from gesticulate.files import PathLike
+from gesticulate.files import PathLike, protect_inputs
 from gesticulate.formats.joint_map import JointMapLike, read_joint_map
 from gesticulate.formats.options import WriteOptions
 from gesticulate.progress import Progress, unwatched
@@ -122,6 +122,7 @@ class Motion:
         map             as for `load`, for the avatar's joints
         audio           the sound track. It also opens the jaw, if that is still.
         """
+        protect_inputs([path], [map, self.audio and self.audio.file])
         options = WriteOptions.parse(
             avatar=avatar,
             animation_only=animation_only,

@@ -49,6 +49,11 @@ class Audio:
         _check_length(audio, audio.seconds or 0)
         return audio
 
+    @property
+    def file(self) -> Path | None:
+        """The file that it is read from, if any."""
+        return self.absolute if isinstance(self, _File) else None
+
     def blocks(self, rate: int) -> Iterator[Floats]:
         """Consecutive pieces of the recording: mono, float32, at `rate`."""
         count = 0

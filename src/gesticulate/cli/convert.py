@@ -7,6 +7,7 @@ from typer import Argument, Option
 from gesticulate.cli.display import progress_bar
 from gesticulate.cli.options import AnimationOnly, Avatar, Exclude, Fps, Map
 from gesticulate.errors import GesticulateError
+from gesticulate.files import protect_inputs
 
 
 def convert(
@@ -50,10 +51,8 @@ def convert(
     saving: dict[str, Any] = dict(  # noqa: C408
         avatar=avatar, animation_only=animation_only, fps=fps, exclude=exclude, map=avatar_map
     )
+    protect_inputs([target], [source, avatar, audio, map])
     formats.check_target(target, WriteOptions.parse(**saving))
-    for given in filter(None, (source, avatar)):
-        if target.resolve() == given.resolve():
-            raise GesticulateError(f"{target} is an input; choose another name for the output")
     motion = Motion.load(source, map=source_map, smooth=smooth, clean_up=clean_up)
     with progress_bar() as progress:
         motion.save(target, **saving, audio=audio, progress=progress)

@@ -20,6 +20,8 @@ type Source = Callable[[str | None], Clip]
 class Bank:
     entries: list[Entry]
     _sources: Mapping[str, Source]
+    files: tuple[Path, ...] = ()
+    """The user's files that it reads."""
 
     @staticmethod
     def open(folder: PathLike | Bank | None = None) -> Bank:
@@ -37,14 +39,17 @@ class Bank:
         folder = Path(folder)
         if not folder.is_dir():
             raise GesticulateError(f"there is no bank at {folder}: it is not a folder")
-        if not (folder / BankIndex.FILE).exists() and (sheet := seg.find_sheet(folder)):
-            own, files = seg.read(sheet, folder)
+        index = folder / BankIndex.FILE
+        if not index.exists() and (sheet := seg.find_sheet(folder)):
+            index, (own, files) = sheet, seg.read(sheet, folder)
             sources |= {name: partial(read_clip, path, None) for name, path in files.items()}
         else:
             stored = BankIndex.read(folder).gestures
             own = [gesture.entry for gesture in stored]
-            sources |= {each.name: partial(read_clip, each.path(folder), each) for each in stored}
-        return Bank(list((entries | {entry.name: entry for entry in own}).values()), sources)
+            files = {each.name: each.path(folder) for each in stored}
+            sources |= {each.name: partial(read_clip, files[each.name], each) for each in stored}
+        entries |= {entry.name: entry for entry in own}
+        return Bank(list(entries.values()), sources, (index, *files.values()))
 
     def __contains__(self, name: str) -> bool:
         try:

@@ -14,6 +14,7 @@ from gesticulate.errors import GesticulateError, unknown
 from gesticulate.files import PathLike, check_writable, read_text, whole
 
 _OPTIONS = ("hand", "strength", "ramp", "joints")
+_HEADING = "# NAME@SECONDS, and then any of: hand= strength= ramp= joints="
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,29 @@ def read_cues(path: PathLike) -> list[Cue]:
 
 
 def write_cues(path: PathLike, cues: Iterable[Cue]) -> None:
+    """Write what `read_cues` reads. Comments that the file already has keep their places."""
     check_writable(path := Path(path))
-    lines = ["# NAME@SECONDS, and then any of: hand= strength= ramp= joints=", *map(str, cues)]
+    old = read_text(path, "surrogateescape") if path.exists() else _HEADING
+    waiting, lines = list(cues), []
+    for line in old.splitlines():
+        written, mark, comment = line.partition("#")
+        if successor := _successor(written, waiting):
+            waiting.remove(successor)
+            lines.append(f"{successor}  #{comment}" if mark else str(successor))
+        elif mark or not written.strip():
+            lines.append(mark + comment)
     with whole(path) as draft:
-        draft.write_text("\n".join(lines) + "\n", "utf-8")
+        draft.write_text("\n".join([*lines, *map(str, waiting), ""]), "utf-8", "surrogateescape")
+
+
+def _successor(written: str, cues: Sequence[Cue]) -> Cue | None:
+    """Of `cues`, the nearest in time to a written one of the same name."""
+    try:
+        old = Cue.parse(written.strip())
+    except GesticulateError:
+        return None
+    namesakes = [cue for cue in cues if cue.name == old.name]
+    return min(namesakes, key=lambda cue: abs(cue.at - old.at), default=None)
 
 
 def _within(value: object, low: float, high: float) -> bool:

@@ -18,12 +18,13 @@ from gesticulate.cues.entry import Entry
 from gesticulate.cues.folder import BankIndex, Stored, make_clip
 from gesticulate.cues.joints import LEGS, SIDES, joints_to_parts, part_names
 from gesticulate.errors import GesticulateError
-from gesticulate.files import PathLike, check_vacant, check_writable, whole
+from gesticulate.files import PathLike, check_vacant, check_writable, explained, protect_inputs
 from gesticulate.formats.joint_map import JointMapLike
 from gesticulate.motion import Motion
 from gesticulate.records import first_problem
 
 PREVIEW_STILLS, PREVIEW_HEIGHT = 7, 320
+_LOCK = ".lock"
 
 
 def list_gestures(*, bank: PathLike | None = None) -> list[Entry]:
@@ -55,10 +56,7 @@ def add_gesture(
     example     sentences that call for it, with the word that carries it marked as `*word*`
     """
     folder = Path(bank)
-    exists = (folder / BankIndex.FILE).exists()
-    gestures = {each.name: each for each in BankIndex.read(folder).gestures} if exists else {}
-    if not exists:
-        check_vacant(folder)
+    _check_bank_or_vacant(folder)
     if stroke is not None and not start <= stroke <= (stroke if end is None else end):
         raise GesticulateError(f"the stroke, at {stroke:g} s, is outside the part that is kept")
     try:
@@ -73,25 +71,42 @@ def add_gesture(
         )
     except ValidationError as error:
         raise GesticulateError(f"bad gesture: {first_problem(error)}") from error
-    if stored.name in gestures and not overwrite:
-        raise GesticulateError(f"{folder} already has {stored.name}; replace it with --overwrite")
+    protect_inputs([stored.path(folder)], [clip])
 
     motion = clip if isinstance(clip, Motion) else Motion.load(clip, map=map)
     made = make_clip(_trimmed(motion.animation, start, end), stored)
     parts = joints_to_parts(made.joints)
-    gestures[stored.name] = stored.model_copy(update={"joints": parts})
-
-    def write(into: Path) -> None:
-        Motion.from_animation(made.animation).save(stored.path(into))
-        BankIndex(format=BankIndex.FORMAT, gestures=tuple(gestures.values())).write(into)
-
-    if exists:
-        write(folder)
-    else:
-        with whole(folder) as draft:
-            draft.mkdir()
-            write(draft)
+    _store(folder, stored.model_copy(update={"joints": parts}), made.animation, overwrite)
     return parts
+
+
+def _check_bank_or_vacant(folder: Path) -> None:
+    with explained("write", folder):
+        if folder.is_dir():
+            names = {path.name for path in folder.iterdir()}
+            if not names or names & {BankIndex.FILE, _LOCK}:
+                return
+        elif folder.parent.is_dir() and not folder.is_file():
+            return
+    check_vacant(folder)
+
+
+def _store(folder: Path, gesture: Stored, animation: Animation, overwrite: bool) -> None:
+    """Add a clip and its entry, while any other process that adds to this bank waits."""
+    from filelock import FileLock
+
+    with explained("write", folder):
+        folder.mkdir(exist_ok=True)
+        with FileLock(folder / _LOCK):
+            old = BankIndex.read(folder).gestures if (folder / BankIndex.FILE).exists() else ()
+            gestures = {each.name: each for each in old}
+            if gesture.name in gestures and not overwrite:
+                raise GesticulateError(
+                    f"{folder} already has {gesture.name}; replace it with --overwrite"
+                )
+            gestures[gesture.name] = gesture
+            Motion.from_animation(animation).save(gesture.path(folder))
+            BankIndex(format=BankIndex.FORMAT, gestures=tuple(gestures.values())).write(folder)
 
 
 def preview_gesture(
@@ -107,8 +122,9 @@ def preview_gesture(
         raise GesticulateError(f"the hand is left or right, not {hand!r}")
     if output.suffix.lower() not in (suffixes := [".png", *formats.WRITERS]):
         raise GesticulateError(f"cannot write {output}: use {', '.join(suffixes)}")
-    check_writable(output)
-    clip = Bank.open(bank).clip(name, hand)
+    opened = Bank.open(bank)
+    check_writable(output, opened.files)
+    clip = opened.clip(name, hand)
     if output.suffix.lower() == ".png":
         from gesticulate.cues.strips import key_frames, strip, write_png
 

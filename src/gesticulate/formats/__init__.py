@@ -133,7 +133,7 @@ def _writer(path: Path, options: WriteOptions) -> ModuleType:
         raise GesticulateError(f"{suffix} shows a body, so it cannot be animation only")
     if options.joint_map and not options.avatar:
         raise GesticulateError("the joint map is for an avatar, and none was given")
-    check_writable(path)
+    check_writable(path, [options.avatar, options.audio and options.audio.file])
     if hasattr(module, "check"):
         module.check(options)
     return module
