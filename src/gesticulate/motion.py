@@ -11,7 +11,7 @@ from gesticulate.arrays import Floats
 from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting.polish import smoothed, with_pinned_feet
-from gesticulate.body.smplx import FPS, JAW, PELVIS_OFFSET, SMPLX
+from gesticulate.body.smplx import FACE, FPS, JAW, PELVIS_OFFSET, SMPLX
 from gesticulate.errors import GesticulateError
 from gesticulate.face.track import Face
 from gesticulate.files import PathLike, protect_inputs
@@ -51,6 +51,12 @@ class Motion:
     def animation(self) -> Animation:
         rotations = self.poses.reshape(len(self), len(SMPLX), 3)
         return Animation(SMPLX, rotations, self.trans + PELVIS_OFFSET, FPS)
+
+    def with_face(self, face: Face) -> Motion:
+        """The same body with this face, which also turns the jaw and the eyes in `poses`."""
+        rotations = self.poses.reshape(len(self), len(SMPLX), 3).copy()
+        rotations[:, FACE] = face.joint_rotations
+        return replace(self, poses=rotations.reshape(self.poses.shape), face=face)
 
     @staticmethod
     def from_animation(animation: Animation, audio: Audio | None = None) -> Motion:

@@ -30,6 +30,32 @@ BLENDSHAPES = (
 JAW_OPEN = BLENDSHAPES.index("jawOpen")
 JAW_RADIANS = 0.3
 """How far the jaw joint turns at a `jawOpen` of 1."""
+GAZE_RADIANS = 0.6
+"""How far an eye turns at an `eyeLook...` weight of 1, as in an iPhone's capture."""
+
+CHANNELS = (*(f"viseme_{name}" for name in VISEMES), *BLENDSHAPES)
+"""The names of the columns of `Face.channels`."""
+
+
+def gains(**weights: float) -> Floats:
+    """A weight for each of `CHANNELS`, (67,); 0 for those that are not named."""
+    row = np.zeros(len(CHANNELS), np.float32)
+    row[[CHANNELS.index(name) for name in weights]] = list(weights.values())
+    return row
+
+
+def _joint_gains() -> Floats:
+    table = np.zeros((len(CHANNELS), 3, 3), np.float32)
+    table[:, 0, 0] = gains(jawOpen=JAW_RADIANS)
+    table[:, 1, 0] = GAZE_RADIANS * gains(eyeLookDownLeft=1, eyeLookUpLeft=-1)
+    table[:, 1, 1] = GAZE_RADIANS * gains(eyeLookOutLeft=1, eyeLookInLeft=-1)
+    table[:, 2, 0] = GAZE_RADIANS * gains(eyeLookDownRight=1, eyeLookUpRight=-1)
+    table[:, 2, 1] = GAZE_RADIANS * gains(eyeLookInRight=1, eyeLookOutRight=-1)
+    return table
+
+
+JOINT_GAINS = _joint_gains()
+"""What each channel adds to the rotation vectors of the jaw, left eye and right eye, (67, 3, 3)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +78,21 @@ class Face:
     def jaw_angle(self) -> Floats:
         """Radians by which the jaw joint is open, (frames,)."""
         return JAW_RADIANS * self.blendshapes[:, JAW_OPEN]
+
+    @property
+    def joint_rotations(self) -> Floats:
+        """Rotation vectors of SMPL-X's jaw, left eye and right eye, (frames, 3, 3)."""
+        return np.tensordot(self.channels, JOINT_GAINS, 1)
+
+    @property
+    def channels(self) -> Floats:
+        """Both sets side by side, (frames, 67), in the order of `CHANNELS`."""
+        return np.hstack([self.visemes, self.blendshapes])
+
+    @staticmethod
+    def of_channels(channels: Floats) -> Face:
+        """The inverse of `channels`. Weights are clipped to the range from 0 to 1."""
+        return Face(*np.hsplit(channels.clip(0, 1).astype(np.float32), [len(VISEMES)]))
 
     @staticmethod
     def resting(frames: int) -> Face:
