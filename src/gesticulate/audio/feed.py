@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats
-from gesticulate.audio.source import samples_to_mono
+from gesticulate.audio.source import Downmix, samples_to_mono
 from gesticulate.errors import GesticulateError
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 48_000
@@ -19,10 +19,12 @@ class Feed:
                 f"the sample rate must be from {LOWEST_RATE} to {HIGHEST_RATE} Hz, not {rate!r}"
             )
         self.rate, self._samples, self._odd_byte, self._resampler = int(rate), 0, b"", None
+        self._downmix = Downmix()
         if rate != to_rate:
             from av import AudioResampler
 
-            self._resampler = AudioResampler("flt", "mono", to_rate)
+            # By default it keeps a thread for each core, until the garbage collector finds it.
+            self._resampler = AudioResampler("flt", "mono", to_rate, threads=1)
 
     @property
     def seconds(self) -> float:
@@ -33,7 +35,7 @@ class Feed:
             data = self._odd_byte + bytes(samples)
             samples = np.frombuffer(data, "<i2", len(data) // 2)
             self._odd_byte = data[samples.nbytes :]
-        mono = samples_to_mono(samples, self.rate)
+        mono = samples_to_mono(samples, self.rate, self._downmix)
         if not np.isfinite(mono).all():
             raise GesticulateError("the audio has samples that are not finite")
         self._samples += len(mono)
