@@ -29,7 +29,7 @@ from gesticulate.cli.demo import SPEECH
 from gesticulate.devices import onnx_threads
 from gesticulate.server.client import Live, connect
 from gesticulate.server.limits import LIMITS
-from gesticulate.server.timeline import CHANGE_SECONDS
+from gesticulate.server.stream.timeline import CHANGE_SECONDS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from served import Server, serving

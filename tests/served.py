@@ -31,12 +31,14 @@ class Server:
     def stream_url(self):
         return f"ws://127.0.0.1:{self.port}/v1/stream"
 
-    def jobs(self):
-        return psutil.Process(self.pid).children()
-
     def held_job(self):
-        """Wait for a job's process, and suspend it, so that it lasts until the server ends it."""
-        [job] = eventually(lambda: [job for job in self.jobs() if "-P" in job.cmdline()])
+        """Suspend the process that is waiting for the next job, so that the job never ends."""
+
+        def waiting():
+            host = psutil.Process(self.pid).children()
+            return host[0].children() if host and sys.platform == "linux" else host
+
+        [job] = eventually(waiting)
         job.suspend()
         return job
 

@@ -80,6 +80,16 @@ def test_the_poses_are_those_of_a_stream_however_the_audio_is_cut(server):
     assert np.abs(np.vecdot(rotations, rotvec_to_quaternion(expected.rotations))).min() > 1 - 1e-4
 
 
+def test_two_streams_with_no_seed_differ(server):
+    async def talk():
+        async with connect(server.stream_url, idle=False, lookahead=1) as live:
+            await live.push(PCM)
+            await live.send("finish")
+            return [frame async for each in live for frame in each.get("rotations", ())]
+
+    assert np.abs(np.vecdot(asyncio.run(talk()), asyncio.run(talk()))).min() < np.cos(0.05)
+
+
 def test_it_listens_on_a_clients_own_skeleton(server):
     offsets = (100 * SMPLX.offsets).tolist()
     rig = {"names": SMPLX.names, "parents": SMPLX.parents, "translations": offsets}

@@ -3,9 +3,12 @@
 import asyncio
 import io
 import json
+import os
 import socket
+import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -21,7 +24,7 @@ from gesticulate import GesticulateError
 from gesticulate.formats.gltf.building import mannequin_document
 from gesticulate.formats.gltf.document import Document
 from gesticulate.server.client import connect
-from gesticulate.server.isolation import isolated
+from gesticulate.server.sandbox import Sandbox
 
 TOKEN, UPLOAD_BYTES = "for-tests", 2_000_000
 
@@ -144,16 +147,33 @@ def test_a_stream_goes_on_during_a_job_which_ends_when_its_client_leaves(server,
     order = http.build_request("POST", "/v1/generate", files={"speech": wav(1)})
     body = order.read()
     boundary = order.headers["content-type"].partition("boundary=")[2]
+    assert generate(http).is_success  # so that no other job's process is still about
+    time.sleep(0.2)
+    job = server.held_job()
     with upload_begun(server, f"Content-Length: {len(body)}", boundary) as line:
         line.sendall(body)
-        server.held_job()
         assert asyncio.run(first_poses())["type"] == "poses"
-    assert eventually(lambda: not server.jobs())
+    assert eventually(lambda: not job.is_running())
+    assert generate(http).is_success
 
 
-def test_work_is_stopped_when_its_time_is_up():
-    with pytest.raises(GesticulateError, match="limit"):
-        asyncio.run(isolated(partial(time.sleep, 3600), 0.2))
+@pytest.mark.parametrize("forks", sorted({False, sys.platform == "linux"}))
+def test_each_piece_of_work_has_a_fresh_process_that_is_stopped_in_time(monkeypatch, forks):
+    async def work(sandbox):
+        await sandbox.run(partial(os.chdir, "/"), 60)
+        assert await sandbox.run(Path.cwd, 60) == Path.cwd()
+        with pytest.raises(GesticulateError, match="limit"):
+            await sandbox.run(partial(time.sleep, 3600), 0.2)
+        with pytest.raises(GesticulateError, match="failed"):
+            await sandbox.run(partial(os._exit, 3), 60)
+        assert await sandbox.run(partial(abs, -2), 60) == 2
+
+    monkeypatch.setattr("gesticulate.server.sandbox._FORKS", forks)
+    sandbox = Sandbox(int)
+    try:
+        asyncio.run(work(sandbox))
+    finally:
+        sandbox.stop()
 
 
 def test_it_describes_itself(http):

@@ -5,9 +5,9 @@ import pytest
 from synthetic import voice
 
 import gesticulate
-from gesticulate.server.messages import Start
-from gesticulate.server.poser import poser_for
-from gesticulate.server.scheduler import UNSENT, Channel, Scheduler
+from gesticulate.server.rigs import poser_for
+from gesticulate.server.stream.messages import Start
+from gesticulate.server.stream.scheduler import UNSENT, Scheduler, Session
 
 PCM = (voice(5) * 32767).astype("<i2").tobytes()
 
@@ -18,14 +18,14 @@ def model():
 
 
 def join(scheduler, model, seconds, seed=0, rig="smplx"):
-    channel = Channel(model.stream(seed=seed), Start(type="start", idle=False), poser_for(rig))
-    scheduler.channels.append(channel)
-    channel.timeline.hear(PCM[: round(seconds * 32_000)])
-    return channel
+    session = Session(model.stream(seed=seed), Start(type="start", idle=False), poser_for(rig))
+    scheduler.sessions.append(session)
+    session.timeline.hear(PCM[: round(seconds * 32_000)])
+    return session
 
 
-def poses(channel):
-    sent = [channel.outbox.get_nowait() for _ in range(channel.outbox.qsize())]
+def poses(session):
+    sent = [session.outbox.get_nowait() for _ in range(session.outbox.qsize())]
     messages = [json.loads(text) for text in sent if isinstance(text, str)]
     return [frame for message in messages for frame in message.get("rotations", ())]
 
@@ -49,21 +49,21 @@ def test_a_stream_gets_the_same_poses_in_a_batch_as_alone(model):
         scheduler = Scheduler()
         for other in range(company):
             join(scheduler, model, 0.3, seed=other + 1, rig="vrm")
-        channel = join(scheduler, model, 0.5, rig="vrm")
+        session = join(scheduler, model, 0.5, rig="vrm")
         while scheduler.step():
             pass
-        results.append(poses(channel))
+        results.append(poses(session))
     assert len(results[0]) >= 12
     assert np.abs(np.vecdot(*results)).min() > 1 - 1e-4
 
 
 def test_nothing_is_made_for_a_client_that_does_not_read(model):
     scheduler = Scheduler()
-    channel = join(scheduler, model, 5)
+    session = join(scheduler, model, 5)
     while scheduler.step():
         pass
-    assert channel.outbox.qsize() == UNSENT
-    poses(channel)
+    assert session.outbox.qsize() == UNSENT
+    poses(session)
     assert scheduler.step()
 
 
@@ -86,5 +86,5 @@ def test_a_fault_in_one_rig_ends_its_own_stream_alone(model):
     scheduler.step()
     broken.outbox.get_nowait()
     assert isinstance(broken.outbox.get_nowait(), AttributeError)
-    assert scheduler.channels == [sound]
+    assert scheduler.sessions == [sound]
     assert poses(sound)

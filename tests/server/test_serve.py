@@ -1,14 +1,17 @@
 """The options of `serve`."""
 
 import asyncio
+import os
+import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 from pythonosc.osc_packet import OscPacket
-from served import serving
+from served import eventually, serving
 
 from gesticulate import GesticulateError
 from gesticulate.server import listening, serve
@@ -62,13 +65,16 @@ def test_workers_serve_and_without_a_token_only_under_local_names():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there, terminating a process kills it")
-def test_stopping_ends_a_job_and_leaves_nothing_behind(tmp_path, monkeypatch, capfd):
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP"])
+def test_stopping_ends_a_job_and_leaves_nothing_behind(tmp_path, monkeypatch, capfd, stop):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with ThreadPoolExecutor() as pool, serving() as server:
-        url, files = f"{server.url}/v1/generate", {"speech": b"RIFF"}
+        url, files, job = f"{server.url}/v1/generate", {"speech": b"RIFF"}, server.held_job()
         answer = pool.submit(httpx.post, url, files=files, timeout=120)
-        job = server.held_job()
-    assert answer.result().status_code == 503
+        assert eventually(lambda: list(tmp_path.glob("gesticulate-*/speech/*")))
+        os.kill(server.pid, signal.Signals[stop])
+        assert answer.result().status_code == 503
+        assert eventually(lambda: psutil.Process(server.pid).status() == psutil.STATUS_ZOMBIE)
     assert not job.is_running()
     assert not list(tmp_path.glob("gesticulate-*"))
     assert "Traceback" not in capfd.readouterr().err

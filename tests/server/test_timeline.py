@@ -10,8 +10,8 @@ from synthetic import voice
 import gesticulate
 from gesticulate import GesticulateError
 from gesticulate.runtime.stream import advance
-from gesticulate.server.messages import Adjust, CueRequest, Start
-from gesticulate.server.timeline import Timeline
+from gesticulate.server.stream.messages import Adjust, CueRequest, Start
+from gesticulate.server.stream.timeline import Timeline
 
 PCM = (voice(4) * 32767).astype("<i2").tobytes()
 SECOND, STEP = 32_000, 0.05

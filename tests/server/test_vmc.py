@@ -15,7 +15,6 @@ from scipy.spatial.transform import Rotation
 
 from gesticulate import GesticulateError, Motion
 from gesticulate.body.smplx import SMPLX
-from gesticulate.server import vmc
 from gesticulate.server.vmc import VmcSender
 
 TO_UNITY = np.array([-1, 1, 1])  # from a Motion's world: +X is the body's right there
@@ -140,7 +139,9 @@ def receiver():
 def clock(monkeypatch):
     """The sender's clock, which moves only when a test moves it."""
     clock = SimpleNamespace(seconds=1000.0)
-    monkeypatch.setattr(vmc, "time", SimpleNamespace(monotonic=lambda: clock.seconds))
+    monkeypatch.setattr(
+        "gesticulate.server.vmc.sender.time", SimpleNamespace(monotonic=lambda: clock.seconds)
+    )
     return clock
 
 

@@ -239,8 +239,6 @@ def test_a_dropped_vrm_moves_with_the_microphone(studio, tmp_path):
 
 def test_energy_and_style_change_live(studio, speech, tmp_path):
     model = gesticulate.load()
-    if not model.styles:
-        pytest.skip("the shipped model has no styles and no energy")
     style, last_change = model.styles[-1], "probe.sent.findLast(({ type }) => type === 'adjust')"
     studio.drop(speech)
     studio.shows("#take-name", "talk.wav")

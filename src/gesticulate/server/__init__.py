@@ -33,8 +33,12 @@ def serve(
     """
     with needs_extra("live"):
         from gesticulate.server.listening import run
-    from gesticulate.server.options import Options
+    from gesticulate.server.config import ServerConfig
 
     token = token or os.environ.get(TOKEN_VARIABLE, "")
     origins = (allow_origin,) if isinstance(allow_origin, str) else tuple(allow_origin)
-    run(Options(host, port, model, bank, token.strip(), origins, max_streams, workers, vmc, avatar))
+    run(
+        ServerConfig(
+            host, port, model, bank, token.strip(), origins, max_streams, workers, vmc, avatar
+        )
+    )

@@ -1,4 +1,4 @@
-"""The server's addresses."""
+"""The ASGI application: each address, and what answers it."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -18,14 +18,14 @@ from starlette.types import ASGIApp
 
 from gesticulate.errors import GesticulateError
 from gesticulate.formats import blender
-from gesticulate.server import pages
-from gesticulate.server.connection import Connection
-from gesticulate.server.generation import AVATARS, FORMATS, Order, Workshop
+from gesticulate.server.config import ServerConfig
 from gesticulate.server.guard import Guard
+from gesticulate.server.http import pages
+from gesticulate.server.http.generate import AVATARS, FORMATS, FileMaker, GenerateForm
+from gesticulate.server.http.uploads import BoundedUploads
 from gesticulate.server.limits import LIMITS
-from gesticulate.server.options import Options
-from gesticulate.server.stage import Stage
-from gesticulate.server.uploads import BoundedUploads
+from gesticulate.server.stream.connection import Connection
+from gesticulate.server.stream.pool import StreamPool
 
 
 class Refusal(BaseModel):
@@ -39,24 +39,27 @@ _GUARDED: dict[str, Any] = {
 }
 
 
-def create_app(options: Options) -> ASGIApp:
-    guard, workshop, sender = Guard(options), Workshop(options), None
-    if options.vmc:
+def create_app(config: ServerConfig) -> ASGIApp:
+    guard, maker, sender = Guard(config), FileMaker(config), None
+    if config.vmc:
         from gesticulate.server.vmc import VmcSender
 
-        sender = VmcSender(options.vmc, options.avatar)
-    stage = Stage(options, sender.play if sender else None)
-    stage.rehearse()
-    offered, uploads = _info(stage), set[asyncio.Future[None]]()
+        sender = VmcSender(config.vmc, config.avatar)
+    pool = StreamPool(config, sender.play if sender else None)
+    pool.warm_up()
+    offered, uploads = _info(pool), set[asyncio.Future[None]]()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        making = asyncio.create_task(stage.scheduler.run())
+        maker.sandbox.start()
+        making = asyncio.create_task(pool.scheduler.run())
         yield
         making.cancel()
         if sender:
             sender.close()
         await asyncio.gather(*uploads)  # or SIGTERM would leave their processes and files behind
+        maker.sandbox.stop()
+        pool.sandbox.stop()
 
     app = FastAPI(
         title="gesticulate",
@@ -70,16 +73,16 @@ def create_app(options: Options) -> ASGIApp:
 
     @app.websocket("/v1/stream")
     async def stream(socket: WebSocket) -> None:
-        await Connection(socket, stage, guard).run()
+        await Connection(socket, pool, guard).run()
 
     @app.post("/v1/generate", response_class=FileResponse, **_GUARDED)
     async def generate(
-        order: Annotated[Order, Form(media_type="multipart/form-data")],
+        form: Annotated[GenerateForm, Form(media_type="multipart/form-data")],
         folder: Annotated[Path, Depends(_scratch)],
         request: Request,
     ) -> FileResponse:
         """Make a motion file for a recording."""
-        made = await workshop.fulfil(order, folder, request)
+        made = await maker.make(form, folder, request)
         return FileResponse(made, filename=made.name)
 
     @app.get("/v1/info", **_GUARDED)
@@ -90,7 +93,7 @@ def create_app(options: Options) -> ASGIApp:
     @app.get("/health")
     async def health() -> dict[str, int]:
         """How many streams the worker that answers has, and may have."""
-        return {"streams": stage.taken, "max_streams": options.max_streams}
+        return {"streams": pool.taken, "max_streams": config.max_streams}
 
     @app.exception_handler(GesticulateError)
     async def refuse(_: Request, error: GesticulateError) -> JSONResponse:
@@ -111,18 +114,18 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _info(stage: Stage) -> dict[str, Any]:
+def _info(pool: StreamPool) -> dict[str, Any]:
     formats = [format for format in FORMATS if format != "fbx"]
     with suppress(GesticulateError):
         blender.find()
         formats = FORMATS
     texts = {"name", "description", "meaning"}
     return {
-        "gestures": [entry.model_dump(include=texts) for entry in stage.bank.entries],
-        "styles": stage.model.styles,
-        "energy": stage.model.has_energy,
+        "gestures": [entry.model_dump(include=texts) for entry in pool.bank.entries],
+        "styles": pool.model.styles,
+        "energy": pool.model.has_energy,
         "formats": formats,
         "avatar_formats": [f for f in formats if f in ("bvh", "glb", "fbx", "html")],
         "avatars": AVATARS,
-        "limits": asdict(LIMITS) | {"streams": stage.options.max_streams},
+        "limits": asdict(LIMITS) | {"streams": pool.config.max_streams},
     }

@@ -11,18 +11,18 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from gesticulate.errors import GesticulateError
-from gesticulate.server.options import Options
+from gesticulate.server.config import ServerConfig
 
 _LOOPBACK = r"(?:(?:[a-z0-9-]+\.)*localhost|127(?:\.[0-9]+){3}|\[::1\])"
 _PORT = r"(?::[0-9]+)?"
 
 
 class Guard:
-    def __init__(self, options: Options) -> None:
-        self._token = options.token.encode()
-        origins = [_origin(text) for text in options.origins]
+    def __init__(self, config: ServerConfig) -> None:
+        self._token = config.token.encode()
+        origins = [_origin(text) for text in config.origins]
         self._origins = "|".join([f"https?://{_LOOPBACK}{_PORT}", *map(re.escape, origins)])
-        names = [options.host.lower(), *(urlsplit(origin).hostname or "" for origin in origins)]
+        names = [config.host.lower(), *(urlsplit(origin).hostname or "" for origin in origins)]
         self._hosts = f"(?:{'|'.join([_LOOPBACK, *map(re.escape, names)])}){_PORT}"
 
     def admits(self, headers: Headers, token: str | None = None) -> bool:
@@ -32,7 +32,7 @@ class Guard:
         return not self._token or compare_digest(given.encode(), self._token)
 
     def around(self, app: ASGIApp) -> ASGIApp:
-        """`app`, for those who may call it. A WebSocket's token is for `app` to check."""
+        """Wrap `app` in the checks. It must itself check a WebSocket's token, with `admits`."""
 
         async def with_token(scope: Scope, receive: Receive, send: Send) -> None:
             closed = scope["type"] == "http" and scope["path"].startswith("/v1/")
@@ -74,7 +74,7 @@ class Guard:
 
 
 def _origin(text: str) -> str:
-    """As a browser sends it: in lower case, without a path or the scheme's usual port."""
+    """The origin as a browser sends it: in lower case, with no path and no default port."""
     found = re.fullmatch(r"([a-z][a-z0-9+.-]*)://([\w.:\[\]-]+)(/.*)?", text.strip().lower())
     if not found:
         raise GesticulateError(f"an origin looks like https://app.example, not {text!r}")

@@ -1,6 +1,11 @@
 """How much one client may ask of the server."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+Name = Annotated[str, Field(max_length=200)]
 
 
 @dataclass(frozen=True)
@@ -19,13 +24,13 @@ class Limits:
     lookahead_seconds: int = 4
     joints: int = 2000
     moving_joints: int = 100
-    """With those between them. The work for each frame grows with it."""
+    """Counting the joints between them. Each frame's work grows with it."""
     patience_seconds: float = 10
     """For `start`, for a pong, for the next piece of an upload, and for a reader to make room."""
     upload_bytes: int = 200 << 20
     upload_seconds: int = 300
     uploads: int = 4
-    """Being received, waiting or at work."""
+    """How many may be arriving, waiting or being worked on at once."""
     speech_seconds: int = 600
     job_seconds: int = 600
     skeleton_seconds: int = 60
@@ -35,7 +40,7 @@ LIMITS = Limits()
 
 
 class Allowance:
-    """A token bucket."""
+    """A token bucket, which gains `rate` a second. `wall` is a monotonic clock's reading."""
 
     def __init__(self, rate: float, wall: float) -> None:
         self._rate, self._wall = rate, wall

@@ -1,4 +1,4 @@
-"""Work that lasts only as long as other work does."""
+"""Running coroutines until one of them ends."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -6,7 +6,7 @@ from typing import Any
 
 
 async def first_of[Result](*runners: Coroutine[Any, Any, Result]) -> Result:
-    """What the first to end returns or raises, once the others have been cancelled."""
+    """Return or raise what the first to end does, after cancelling the others."""
     tasks = [asyncio.create_task(runner) for runner in runners]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -1,4 +1,4 @@
-"""Motion to VSeeFace, Unity, Unreal and others, by the Virtual Motion Capture protocol."""
+"""Sending frames as OSC bundles over UDP, each at its time."""
 
 import logging
 import math
@@ -19,7 +19,7 @@ from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
 from gesticulate.formats.gltf.mouth import openness
 from gesticulate.motion import Motion
-from gesticulate.server.unity_bones import UnityBones
+from gesticulate.server.vmc.unity_bones import UnityBones
 
 with needs_extra("live"):
     from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder

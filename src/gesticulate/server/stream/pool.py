@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,26 +11,27 @@ from gesticulate.audio.feed import HIGHEST_RATE
 from gesticulate.body.smplx import FPS
 from gesticulate.cues.bank import Bank
 from gesticulate.runtime.model import load
-from gesticulate.server.isolation import isolated
+from gesticulate.server.config import ServerConfig
 from gesticulate.server.limits import LIMITS
-from gesticulate.server.messages import RigChoice, Start
-from gesticulate.server.options import Options
-from gesticulate.server.poser import Poser, poser_for
-from gesticulate.server.scheduler import Channel, Listener, Scheduler
+from gesticulate.server.rigs import Poser, RigChoice, poser_for
+from gesticulate.server.sandbox import Sandbox
+from gesticulate.server.stream.messages import Start
+from gesticulate.server.stream.scheduler import Listener, Scheduler, Session
 
 _KEPT_SKELETONS = 16
 
 
-class Stage:
-    def __init__(self, options: Options, listener: Listener | None = None) -> None:
-        self.options = options
-        self.model, self.bank = load(options.model), Bank.open(options.bank)
+class StreamPool:
+    def __init__(self, config: ServerConfig, listener: Listener | None = None) -> None:
+        self.config = config
+        self.model, self.bank = load(config.model), Bank.open(config.bank)
         self.scheduler = Scheduler(listener)
         self.taken = 0
         self._posers: dict[str, Poser] = {}
+        self.sandbox = Sandbox(partial(poser_for, "vrm"))
         self._setting_up = asyncio.Lock()
 
-    def rehearse(self) -> None:
+    def warm_up(self) -> None:
         """Do now what is slow only the first time, so that no live stream waits for it."""
         stream = self.model.stream(HIGHEST_RATE, bank=self.bank)
         stream.cue(self.bank.entries[0].name)
@@ -40,7 +42,7 @@ class Stage:
 
     @property
     def full(self) -> bool:
-        return self.taken >= self.options.max_streams
+        return self.taken >= self.config.max_streams
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -50,14 +52,16 @@ class Stage:
         finally:
             self.taken -= 1
 
-    async def channel(self, start: Start) -> Channel:
-        """A new stream, with `ready` in its outbox."""
+    async def open(self, start: Start) -> Session:
+        """Open a stream, with `ready` in its outbox."""
         choices = start.model_dump(exclude={"type", "rig", "idle", "token"})
+        if start.seed is None:
+            choices["seed"] = secrets.randbits(63)
         stream = self.model.stream(**choices, bank=self.bank)
-        channel = Channel(stream, start, await self._poser(start.rig))
+        session = Session(stream, start, await self._poser(start.rig))
         names = {"gestures": [e.name for e in self.bank.entries], "styles": self.model.styles}
-        channel.tell("ready", fps=FPS, **channel.poser.describe(), **names)
-        return channel
+        session.tell("ready", fps=FPS, **session.poser.describe(), **names)
+        return session
 
     async def _poser(self, rig: RigChoice) -> Poser:
         if isinstance(rig, str):
@@ -67,7 +71,7 @@ class Stage:
             async with self._setting_up:
                 if key not in self._posers:
                     work = partial(poser_for, rig)
-                    self._posers[key] = await isolated(work, LIMITS.skeleton_seconds)
+                    self._posers[key] = await self.sandbox.run(work, LIMITS.skeleton_seconds)
                 if len(self._posers) > _KEPT_SKELETONS:
                     del self._posers[next(iter(self._posers))]
         return self._posers[key]

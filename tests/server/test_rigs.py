@@ -10,8 +10,7 @@ from gesticulate.body.retargeting import SMPLX_RIG, find_rig, retarget
 from gesticulate.body.skeleton import Skeleton
 from gesticulate.body.smplx import SMPLX
 from gesticulate.errors import GesticulateError
-from gesticulate.server.messages import parse_rig
-from gesticulate.server.poser import poser_for
+from gesticulate.server.rigs import parse_rig, poser_for
 
 MOTION = swaying(6, size=0.2)
 

@@ -8,12 +8,12 @@ from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError
 from gesticulate.runtime.stream import Stream
 from gesticulate.server.limits import LIMITS
-from gesticulate.server.messages import Adjust, CueRequest, Start
+from gesticulate.server.stream.messages import Adjust, CueRequest, Start
 
 STALL_SECONDS = 0.5
 """A shorter gap in the audio is jitter."""
 MARGIN_SECONDS = 0.1
-"""What is left, past the lookahead, for making a pose and delivering it."""
+"""The time allowed, beyond the lookahead, to make a pose and deliver it."""
 CHANGE_SECONDS = 0.05
 """From a cue's arrival to the first frame that it may change."""
 _IDLE_SECONDS = 2 / FPS
@@ -25,7 +25,7 @@ class Tell(Protocol):
 
 
 class Timeline:
-    """It only queues work on the stream. Whoever does the work reports it to `made`."""
+    """Queues a client's audio and requests on its stream. Report the frames made to `made`."""
 
     def __init__(self, stream: Stream, start: Start, tell: Tell, wall: Callable[[], float]) -> None:
         self.stream, self._tell, self._wall = stream, tell, wall

@@ -14,14 +14,14 @@ from typing import Any
 
 from gesticulate.motion import Motion
 from gesticulate.runtime.stream import Stream, advance
-from gesticulate.server.messages import Start, encode
-from gesticulate.server.poser import Poser
-from gesticulate.server.timeline import MARGIN_SECONDS, Timeline
+from gesticulate.server.rigs import Poser
+from gesticulate.server.stream.messages import Start, encode
+from gesticulate.server.stream.timeline import MARGIN_SECONDS, Timeline
 
 URGENT_SECONDS = 0.35
 """Frames that playback needs later than this are made only when no stream needs any sooner."""
 LEISURE_BATCH = 2
-"""Streams in a batch that is not urgent. One that is may have to wait for it."""
+"""The most streams in a batch that is not urgent, since an urgent one may have to wait for it."""
 UNSENT = 32
 """Messages waiting for a slow reader, at which its stream gets no more frames."""
 _TICK_SECONDS = MARGIN_SECONDS / 2
@@ -31,7 +31,7 @@ Listener = Callable[[Motion, float], None]
 """Takes new frames, and the playback time."""
 
 
-class Channel:
+class Session:
     """One client's stream, and the messages on their way to it."""
 
     def __init__(self, stream: Stream, start: Start, poser: Poser) -> None:
@@ -46,10 +46,10 @@ class Channel:
 
 class Scheduler:
     def __init__(self, listener: Listener | None = None) -> None:
-        """`listener` follows the newest channel."""
-        self.channels: list[Channel] = []
+        """`listener` follows the newest session."""
+        self.sessions: list[Session] = []
         self.woken = asyncio.Event()
-        """Set it when a channel may have work."""
+        """Set it when a session may have work."""
         self._listener = listener
         self._next_tick = 0.0
 
@@ -59,7 +59,7 @@ class Scheduler:
             if self.step():
                 await asyncio.sleep(_BREATH_SECONDS)  # for the sockets to be read and written
                 continue
-            pause = self._next_tick - time.perf_counter() if self.channels else None
+            pause = self._next_tick - time.perf_counter() if self.sessions else None
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause):
                     await self.woken.wait()
@@ -68,55 +68,55 @@ class Scheduler:
         """Make one batch, if there is any to make."""
         if time.perf_counter() >= self._next_tick:  # together, so that listening is batched too
             self._next_tick = time.perf_counter() + _TICK_SECONDS
-            for channel in list(self.channels):
-                with self._guarding([channel]):
-                    channel.timeline.tick()
+            for session in list(self.sessions):
+                with self._guarding([session]):
+                    session.timeline.tick()
         if batch := self._most_urgent():
             with self._guarding(batch):
                 self._advance(batch)
-        for channel in list(self.channels):
-            if channel.timeline.finished and not channel.timeline.stream.due:
-                self._end(channel, None)
+        for session in list(self.sessions):
+            if session.timeline.finished and not session.timeline.stream.due:
+                self._end(session, None)
         return bool(batch)
 
-    def _most_urgent(self) -> list[Channel]:
-        due = [c for c in self.channels if c.timeline.stream.due and c.outbox.qsize() < UNSENT]
-        urgent = [channel for channel in due if channel.timeline.slack < URGENT_SECONDS]
-        return urgent or sorted(due, key=lambda channel: channel.timeline.slack)[:LEISURE_BATCH]
+    def _most_urgent(self) -> list[Session]:
+        due = [c for c in self.sessions if c.timeline.stream.due and c.outbox.qsize() < UNSENT]
+        urgent = [session for session in due if session.timeline.slack < URGENT_SECONDS]
+        return urgent or sorted(due, key=lambda session: session.timeline.slack)[:LEISURE_BATCH]
 
-    def _advance(self, batch: list[Channel]) -> None:
-        by_rig: dict[Poser, dict[Channel, Motion]] = defaultdict(dict)
-        for channel, motion in zip(batch, advance([c.timeline.stream for c in batch]), strict=True):
+    def _advance(self, batch: list[Session]) -> None:
+        by_rig: dict[Poser, dict[Session, Motion]] = defaultdict(dict)
+        for session, motion in zip(batch, advance([c.timeline.stream for c in batch]), strict=True):
             if len(motion):
-                channel.timeline.made(motion.start, len(motion))
-                by_rig[channel.poser][channel] = motion
+                session.timeline.made(motion.start, len(motion))
+                by_rig[session.poser][session] = motion
         for poser, made in by_rig.items():
             with self._guarding(made):
                 self._send(poser, made)
 
-    def _send(self, poser: Poser, made: dict[Channel, Motion]) -> None:
+    def _send(self, poser: Poser, made: dict[Session, Motion]) -> None:
         frames, first = poser.frames(Motion.concatenate(made.values())), 0
-        for channel, motion in made.items():
+        for session, motion in made.items():
             own = {key: values[first : first + len(motion)] for key, values in frames.items()}
-            channel.tell("poses", start=motion.start, now=channel.timeline.now, **own)
+            session.tell("poses", start=motion.start, now=session.timeline.now, **own)
             first += len(motion)
-            if self._listener and channel is self.channels[-1]:
-                self._listener(motion, channel.timeline.now)
+            if self._listener and session is self.sessions[-1]:
+                self._listener(motion, session.timeline.now)
 
     @contextmanager
-    def _guarding(self, channels: Iterable[Channel]) -> Iterator[None]:
+    def _guarding(self, sessions: Iterable[Session]) -> Iterator[None]:
         """A fault of ours ends the streams that it may have damaged, and not the server."""
         try:
             yield
         except Exception as error:
             logging.getLogger(__name__).exception("making poses failed")
-            for channel in channels:
-                self._end(channel, error)
+            for session in sessions:
+                self._end(session, error)
 
-    def _end(self, channel: Channel, fault: Exception | None) -> None:
-        self.remove(channel)
-        channel.outbox.put_nowait(fault)
+    def _end(self, session: Session, fault: Exception | None) -> None:
+        self.remove(session)
+        session.outbox.put_nowait(fault)
 
-    def remove(self, channel: Channel) -> None:
+    def remove(self, session: Session) -> None:
         with suppress(ValueError):
-            self.channels.remove(channel)
+            self.sessions.remove(session)

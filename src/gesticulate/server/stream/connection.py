@@ -10,7 +10,8 @@ from gesticulate.arrays import spans
 from gesticulate.errors import GesticulateError
 from gesticulate.server.guard import Guard
 from gesticulate.server.limits import LIMITS, Allowance
-from gesticulate.server.messages import (
+from gesticulate.server.racing import first_of
+from gesticulate.server.stream.messages import (
     Adjust,
     Clock,
     CueRequest,
@@ -21,9 +22,8 @@ from gesticulate.server.messages import (
     encode,
     parse_message,
 )
-from gesticulate.server.racing import first_of
-from gesticulate.server.scheduler import Channel
-from gesticulate.server.stage import Stage
+from gesticulate.server.stream.pool import StreamPool
+from gesticulate.server.stream.scheduler import Session
 
 _TURN_BYTES = 1 << 15
 """Audio that is taken in before other clients have their turn: about a millisecond's work."""
@@ -33,8 +33,8 @@ _CLOSE_REASON_BYTES = 123
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, stage: Stage, guard: Guard) -> None:
-        self._socket, self._stage, self._guard = socket, stage, guard
+    def __init__(self, socket: WebSocket, pool: StreamPool, guard: Guard) -> None:
+        self._socket, self._pool, self._guard = socket, pool, guard
         self._messages = Allowance(LIMITS.messages_per_second, time.monotonic())
         self._changes = Allowance(LIMITS.changes_per_second, time.monotonic())
         self._work = 0
@@ -64,27 +64,27 @@ class Connection:
         return start
 
     async def _converse(self, start: Start) -> None:
-        stage = self._stage
-        if stage.full:
-            reason = f"the server is full, with {stage.taken} streams; try again later"
+        pool = self._pool
+        if pool.full:
+            reason = f"the server is full, with {pool.taken} streams; try again later"
             raise WebSocketException(status.WS_1013_TRY_AGAIN_LATER, reason)
-        with stage.place():
-            channel = await stage.channel(start)
-            stage.scheduler.channels.append(channel)
-            stage.scheduler.woken.set()
+        with pool.place():
+            session = await pool.open(start)
+            pool.scheduler.sessions.append(session)
+            pool.scheduler.woken.set()
             try:
-                await first_of(self._read(channel), self._write(channel))
+                await first_of(self._read(session), self._write(session))
             finally:
-                stage.scheduler.remove(channel)
+                pool.scheduler.remove(session)
 
-    async def _read(self, channel: Channel) -> None:
-        timeline = channel.timeline
+    async def _read(self, session: Session) -> None:
+        timeline = session.timeline
         while True:
             match message := await self._receive():
                 case bytes():
                     for span in spans(len(message), _TURN_BYTES):
                         timeline.hear(piece := message[span])
-                        await self._give_way(channel, max(len(piece), _PACKET_BYTES))
+                        await self._give_way(session, max(len(piece), _PACKET_BYTES))
                 case Clock():
                     timeline.now = message.now
                 case End(type="flush"):
@@ -95,31 +95,31 @@ class Connection:
                     raise GesticulateError("the stream has already started")
                 case _:
                     try:
-                        self._change(channel, message)
+                        self._change(session, message)
                     except GesticulateError as error:
-                        channel.tell("error", reason=str(error), fatal=False)
+                        session.tell("error", reason=str(error), fatal=False)
             if not isinstance(message, bytes) or not message:
-                await self._give_way(channel, _TURN_BYTES)
+                await self._give_way(session, _TURN_BYTES)
 
-    async def _give_way(self, channel: Channel, work: int) -> None:
-        """A burst must not hold the event loop, yet all that came during a batch joins the next."""
-        if channel.timeline.stream.due or channel.timeline.finished:
-            self._stage.scheduler.woken.set()
+    async def _give_way(self, session: Session, work: int) -> None:
+        """Let other clients run once `work`, counted in bytes of audio, has added up to a turn."""
+        if session.timeline.stream.due or session.timeline.finished:
+            self._pool.scheduler.woken.set()
         self._work += work
         if self._work >= _TURN_BYTES:
             self._work = 0
             await asyncio.sleep(0)
 
-    def _change(self, channel: Channel, message: CueRequest | Adjust | Interrupt) -> None:
+    def _change(self, session: Session, message: CueRequest | Adjust | Interrupt) -> None:
         if not self._changes.take(1, time.monotonic()):
             raise GesticulateError(f"over {LIMITS.changes_per_second} changes a second")
         match message:
             case CueRequest():
-                channel.timeline.cue(message)
+                session.timeline.cue(message)
             case Adjust():
-                channel.timeline.adjust(message)
+                session.timeline.adjust(message)
             case Interrupt():
-                channel.timeline.interrupt(message.at)
+                session.timeline.interrupt(message.at)
 
     async def _receive(self) -> Message | bytes:
         event = await self._socket.receive()
@@ -135,8 +135,8 @@ class Connection:
             raise WebSocketException(status.WS_1009_MESSAGE_TOO_BIG, reason)
         return parse_message(content)
 
-    async def _write(self, channel: Channel) -> None:
-        while (message := await channel.outbox.get()) is not None:
+    async def _write(self, session: Session) -> None:
+        while (message := await session.outbox.get()) is not None:
             if isinstance(message, Exception):
                 raise WebSocketException(status.WS_1011_INTERNAL_ERROR, "a fault in the server")
             try:

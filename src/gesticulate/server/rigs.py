@@ -1,11 +1,12 @@
-"""A `Motion` as the quaternions that a rig's nodes take."""
+"""The rigs that a client may ask for, and a `Motion` as the rotations of their nodes."""
 
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from pydantic import Discriminator, Field, Tag, TypeAdapter, ValidationError, model_validator
 
 from gesticulate.arrays import Floats
 from gesticulate.body.retargeting import SMPLX_RIG, retarget
@@ -22,15 +23,56 @@ from gesticulate.formats.joint_map import read_joint_map
 from gesticulate.formats.options import EYES, PARTS
 from gesticulate.formats.vrma import bare_humanoid
 from gesticulate.motion import Motion
-from gesticulate.server.limits import LIMITS
-from gesticulate.server.messages import OwnSkeleton, RigChoice
+from gesticulate.records import Settings, first_problem
+from gesticulate.server.limits import LIMITS, Name
 
 _DIGITS = 5
-"""Of a quaternion in JSON: a thousandth of a degree."""
+"""Decimal places of a quaternion in JSON: a thousandth of a degree."""
+
+
+type Vector = tuple[float, float, float]
+
+
+class OwnSkeleton(Settings):
+    """A client's nodes at rest, as glTF has them."""
+
+    names: list[Name] = Field(min_length=1, max_length=LIMITS.joints)
+    parents: list[int]
+    translations: list[Vector]
+    rotations: list[tuple[float, float, float, float]] | None = None
+    scales: list[Vector] | None = None
+    humanoid: dict[Name, Name] = Field({}, max_length=LIMITS.joints)
+    """VRM 1.0's names to the skeleton's."""
+    map: dict[Name, Name] = Field({}, max_length=LIMITS.joints)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        for name in ("parents", "translations", "rotations", "scales"):
+            if (values := getattr(self, name)) is not None and len(values) != len(self.names):
+                raise ValueError(f"there are {len(self.names)} names but {len(values)} {name}")
+        if not all(-1 <= parent < len(self.names) for parent in self.parents):
+            raise ValueError("a parent must be an index into names, or -1")
+        return self
+
+
+RigChoice = Annotated[
+    Annotated[Literal["smplx", "vrm"], Tag("name")] | Annotated[OwnSkeleton, Tag("skeleton")],
+    Discriminator(lambda rig: "name" if isinstance(rig, str) else "skeleton"),
+]
+_RIGS: TypeAdapter[RigChoice] = TypeAdapter(RigChoice)
+
+
+def parse_rig(text: str) -> RigChoice:
+    """Read a form's field, which holds a rig's name or a skeleton as JSON."""
+    text = text.removeprefix("\ufeff").strip()
+    try:
+        return _RIGS.validate_python(text.lower()) if text.isalpha() else _RIGS.validate_json(text)
+    except ValidationError as error:
+        raise GesticulateError(f"rig.{first_problem(error):.300}") from error
 
 
 class Poser:
-    """Does all joints at once, and keeps no state, so streams on one rig can share a call."""
+    """Retargets motion to one rig. It keeps no state, so streams on that rig can share a call."""
 
     def __init__(
         self, avatar: Avatar, unkeyed: set[str] = EYES, names: Mapping[str, str] = {}

@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 
 from gesticulate.formats.gltf.building import mannequin_document
 
-_ASSETS = Path(__file__).parents[1] / "assets"
+_ASSETS = Path(__file__).parents[2] / "assets"
 # Not left to the system's table, which on Windows may call a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".ogg": "audio/ogg"}
 

@@ -1,4 +1,4 @@
-"""What whoever runs the server has chosen. Clients choose none of it."""
+"""The server's own settings, which no client can change."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from gesticulate.files import PathLike
 
 
 @dataclass(frozen=True)
-class Options:
+class ServerConfig:
     """The keywords of `serve`."""
 
     host: str

@@ -1,9 +1,10 @@
-"""`POST /v1/generate`: its form, and the way from that to a `Job` and back."""
+"""`POST /v1/generate`: its form, and the job that the form becomes."""
 
 import asyncio
 import os
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,12 +13,12 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 
 from gesticulate import formats
 from gesticulate.errors import GesticulateError, unknown
-from gesticulate.server.isolation import isolated
-from gesticulate.server.job import Job
-from gesticulate.server.limits import LIMITS
-from gesticulate.server.messages import Name, parse_rig
-from gesticulate.server.options import Options
+from gesticulate.server.config import ServerConfig
+from gesticulate.server.http.job import Job, warm_up
+from gesticulate.server.limits import LIMITS, Name
 from gesticulate.server.racing import first_of
+from gesticulate.server.rigs import parse_rig
+from gesticulate.server.sandbox import Sandbox
 
 FORMATS = [*(suffix[1:] for suffix in formats.WRITERS), "json"]
 AVATARS = [suffix for suffix in formats.AVATARS if suffix != ".fbx"]
@@ -27,8 +28,8 @@ _MAKING = {"seed", "style", "energy", "in_place", "rest_ends", "lookahead", "ges
 _SAVING = {"animation_only", "fps", "exclude", "map"}
 
 
-class Order(BaseModel):
-    """Nothing in it is a path or a URL. What is left out is as for `gesticulate generate`."""
+class GenerateForm(BaseModel):
+    """No field is a path or a URL. The defaults are those of `gesticulate generate`."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -54,49 +55,46 @@ class Order(BaseModel):
         return {name: value for name, value in self if name in names and value is not None}
 
 
-class Workshop:
+class FileMaker:
     """Does one job at a time, so that files take one core at most."""
 
-    def __init__(self, options: Options) -> None:
-        self._options, self._bench = options, asyncio.Lock()
+    def __init__(self, config: ServerConfig) -> None:
+        self._config = config
+        self.sandbox = Sandbox(partial(warm_up, config.model, config.bank))
 
-    async def fulfil(self, order: Order, folder: Path, request: Request) -> Path:
-        """The file, made in `folder`. The work stops if the client leaves."""
+    async def make(self, form: GenerateForm, folder: Path, request: Request) -> Path:
+        """Make the file in `folder`, and return its path. The work stops if the client leaves."""
         try:
-            job = await asyncio.to_thread(self._job, order, folder)
-            await first_of(self._run(job), _departure(request))
+            job = await asyncio.to_thread(self._job, form, folder)
+            await first_of(self.sandbox.run(job, LIMITS.job_seconds), _departure(request))
         except GesticulateError as error:
             inside = rf"{re.escape(f'{folder}{os.sep}')}(\w+{re.escape(os.sep)})?"
             raise GesticulateError(re.sub(inside, "", str(error))) from error
         return job.target
 
-    async def _run(self, job: Job) -> None:
-        async with self._bench:
-            await isolated(job, LIMITS.job_seconds)
-
-    def _job(self, order: Order, folder: Path) -> Job:
-        format = (order.format or ("json" if order.rig else "glb")).strip(". ").lower()
+    def _job(self, form: GenerateForm, folder: Path) -> Job:
+        format = (form.format or ("json" if form.rig else "glb")).strip(". ").lower()
         if format not in FORMATS:
             raise unknown("format", format, FORMATS)
-        making = order.given(_MAKING) | {"cues": order.cue, "bank": self._options.bank}
-        saving = order.given(_SAVING)
-        if order.transcript:
-            making["transcript"] = _kept(order.transcript, folder, "transcript")
-        if order.avatar:
-            saving["avatar"] = _kept(order.avatar, folder, "avatar")
+        making = form.given(_MAKING) | {"cues": form.cue, "bank": self._config.bank}
+        saving = form.given(_SAVING)
+        if form.transcript:
+            making["transcript"] = _stored(form.transcript, folder, "transcript")
+        if form.avatar:
+            saving["avatar"] = _stored(form.avatar, folder, "avatar")
             if saving["avatar"].suffix not in AVATARS:
                 raise GesticulateError(f"an uploaded avatar must be {', '.join(AVATARS)}")
         if format == "json" and saving:
             raise GesticulateError(f"the format json takes a rig, and no {next(iter(saving))}")
-        if format != "json" and order.rig:
+        if format != "json" and form.rig:
             raise GesticulateError(f"a rig is for the format json, not {format}")
-        rig = parse_rig(order.rig or "smplx") if format == "json" else None
-        speech, target = _kept(order.speech, folder, "speech"), folder / f"motion.{format}"
-        return Job(self._options.model, speech, LIMITS.speech_seconds, target, making, saving, rig)
+        rig = parse_rig(form.rig or "smplx") if format == "json" else None
+        speech, target = _stored(form.speech, folder, "speech"), folder / f"motion.{format}"
+        return Job(self._config.model, speech, LIMITS.speech_seconds, target, making, saving, rig)
 
 
-def _kept(upload: UploadFile, folder: Path, role: str) -> Path:
-    """Under a name of ours, and alone in a folder, since a glTF may refer to files beside it."""
+def _stored(upload: UploadFile, folder: Path, role: str) -> Path:
+    """Write an upload under a name of ours, alone in a folder: a glTF can name files beside it."""
     suffix = re.search(r"\.[a-z0-9]{1,10}\Z", (upload.filename or "").lower())
     path = folder / role / (role + (suffix[0] if suffix else ""))
     path.parent.mkdir()

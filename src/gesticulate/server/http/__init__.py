@@ -1,0 +1,1 @@
+"""Files over HTTP, and the studio's pages."""
