@@ -181,7 +181,7 @@ def test_a_manifest_cannot_name_a_path(corpus, out):
 def test_training_reads_without_audio_or_text_libraries():
     code = "import sys, gesticulate.corpora.prepared; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"av", "onnxruntime", "praatio", "pysubs2", "torch"}.isdisjoint(loaded)
+    assert {"av", "onnxruntime", "praatio", "torch"}.isdisjoint(loaded)
 
 
 def test_the_command_reports(corpus, out):

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -46,13 +47,13 @@ def test_any_cutting_gives_the_same_text_and_cues(shared, text, shares):
         shared.spoken(said, 2, 5)
         results.append((said, shared.cues()))
     assert results[0] == results[1] == results[2]
-    assert not set("[]") & set(said)
+    assert said.count("[Music]") >= text.count("[Music]")
 
 
 @settings(max_examples=200)
 @given(texts.map(" ".join))
 def test_words_and_times_are_those_of_the_transcript_reader(shared, text):
-    text = f"{text} ] end"
+    text = re.sub(r"\[Music\]|\[(?![w]| Th)", "", text) + " ] end"
     said, expected = reply(shared, text), spread([Passage(text, 2, 5)])
     assert spread([Passage(said, 2, 5)]).words == expected.words
     shared.spoken(said, 2, 5)
@@ -63,9 +64,9 @@ def test_words_and_times_are_those_of_the_transcript_reader(shared, text):
 
 def test_only_an_open_bracket_is_held_back(words):
     tokens = ["Hel", "lo ", "[wa", "ve", "] the", "re [", "a", "[", "b" * 100, "c", " [so"]
-    said = ["Hel", "lo ", "", "", "the", "re ", "", "a", "", f" {'b' * 100}c", " "]
+    said = ["Hel", "lo ", "", "", "the", "re ", "", "[a", "", f"[{'b' * 100}c", " "]
     assert [words.feed(token) for token in tokens] == said
-    assert words.flush() == "so"
+    assert words.flush() == "[so"
 
 
 @pytest.mark.parametrize(
@@ -76,16 +77,37 @@ def test_only_an_open_bracket_is_held_back(words):
         ("Hello[wave], there", "Hello, there"),
         ("[wave] [nod] Hello", "Hello"),
         ("Hello [wave]\nthere", "Hello \nthere"),
-        ("Ha [laughs] ha", "Ha ha"),
     ],
 )
 def test_the_voice_gets_no_trace_of_a_tag(words, text, said):
     assert reply(words, text) == said
 
 
-def test_a_bracket_that_is_no_gesture_is_left_out_with_a_warning(words, caplog):
-    assert say(words, reply(words, "Well [laughs] yes [nod]")) == [("nod", 1.5)]
-    assert "'laughs'" in caplog.text
+@pytest.mark.parametrize("text", ["Press [A] to jump", "Ha [laughs] ha", "See names[0], or a]b["])
+def test_brackets_that_are_no_gestures_reach_the_voice(words, text, caplog):
+    assert reply(words, *text) == text
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("voiced", "times"),
+    [("Well yes", [0.5, 1.5]), ("Well [laughs] yes", [0.5, 2.5]), ("Well laughs yes", [0.5, 2.5])],
+)
+def test_a_voice_may_say_or_skip_what_is_in_brackets(words, voiced, times):
+    assert reply(words, "Well [laughs] [shrug] yes [nod]") == "Well [laughs] yes "
+    assert say(words, voiced) == list(zip(["shrug", "nod"], times, strict=True))
+
+
+def test_a_tag_takes_a_cues_options(words, caplog):
+    text = "Hi [wave hand=left] you [Thumbs up, strength=0.5] two [wave hand=tail] [wvae]"
+    assert reply(words, text) == "Hi you two [wvae]"
+    assert [(name, name.options, at) for name, at in say(words, "Hi you two")] == [
+        ("wave", {"hand": "left"}, 0.5),
+        ("thumbs_up", {"strength": 0.5}, 1.5),
+        ("wave", {}, 2.5),
+    ]
+    assert "'tail'" in caplog.text
+    assert "[wvae] is no gesture; did you mean [wave]?" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -110,3 +110,22 @@ def test_whisper_finds_the_language_and_keeps_words_whole(samples):
     pytest.importorskip("transformers")
     words = timed_transcript(Audio.open(samples / "formats/audio/french.aiff")).words
     assert [word.plain for word in words[:4]] == ["et", "c'est", "la", "dictée"]
+
+
+def test_chinese_gets_a_time_for_each_word(monkeypatch):
+    """Whisper's own tokeniser and pipeline, on tokens that stand in for what it would hear."""
+    torch = pytest.importorskip("torch")
+    from gesticulate.words.recognition import _whisper
+
+    whisper = _whisper("cpu")
+    said = "<|0.00|>我们明天再见<|3.00|>"
+    tokens, prompted = (
+        torch.tensor(whisper.tokenizer.encode(text, add_special_tokens=False))
+        for text in (said, f"<|startoftranscript|><|zh|>{said}")
+    )
+    segment = {"token_timestamps": torch.linspace(0, 3, len(tokens)), "result": prompted}
+    heard = {"sequences": tokens[None], "segments": [[segment]]}
+    monkeypatch.setattr(whisper.model, "generate", lambda **_: heard)
+    words = timed_transcript(Audio.open((voice(3), RATE))).words
+    assert "".join(word.text for word in words) == "我们明天再见"
+    assert len(words) >= 3

@@ -111,10 +111,37 @@ def test_tags_in_subtitles_are_not_taken_as_typed(read):
     assert (words, tags) == (WORDS[:2], [Tag("wave", 1.75, False), Tag("Music", 3.5, False)])
 
 
-def test_a_numeral_that_whisperx_left_untimed_is_kept(read):
-    entries = [TIMED_WORDS[0], {"word": "12"}, TIMED_WORDS[2]]
-    words = read("a.json", json.dumps({"segments": [{"words": entries}]})).words
-    assert [word.text for word in words] == ["Hello", "12", "bye"]
+def test_numerals_that_whisperx_left_untimed_take_the_gaps(read):
+    entries = [{"word": "1"}, TIMED_WORDS[0], {"word": "2"}, TIMED_WORDS[2], {"word": "3"}]
+    segments = [
+        {"start": 0.5, "end": 5, "words": entries},
+        {"start": 6, "end": 7, "text": "4", "words": [{"word": "4"}]},
+    ]
+    assert read("a.json", json.dumps({"segments": segments})).words == [
+        ("1", 0.5, 1), WORDS[0], ("2", 1.5, 3), WORDS[2], ("3", 4, 5), ("4", 6, 7)
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "end"), [("segments.json", '"end": 4'), ("a.SRT", "00:00:04")])
+def test_a_passage_that_ends_before_it_starts_keeps_its_start(read, name, end):
+    *words, last = read(name, FILES[name].replace(end, end.replace("4", "2"))).words
+    assert (words, last.text, last.start) == (WORDS[:2], "bye", 3)
+    assert 3 < last.end < 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(",000", ""), (",000", ".0"), (",000", ":000"), ("00:00:", "0:0:"), ("00:00:", "00:"),
+     (" --> ", "->"), ("\n", "\n\n"), ("\n\n", "\n"), ("\n", " \n"), ("\n2\n", "\n")],
+)  # fmt: skip
+def test_subtitles_are_read_as_people_type_them(read, old, new):
+    assert read("a.srt", SRT.replace(old, new)).words == WORDS
+
+
+@pytest.mark.parametrize("name", ["a.SRT", "a.vtt"])
+def test_a_line_that_is_only_a_number_is_spoken(read, name):
+    text = FILES[name].replace("Chloë", "Chloë\n7").rstrip() + "\n42\n"
+    assert [word.text for word in read(name, text).words] == ["Hello", "Chloë", "7", "bye", "42"]
 
 
 @pytest.mark.parametrize(
@@ -125,8 +152,7 @@ def test_a_numeral_that_whisperx_left_untimed_is_kept(read):
         ("a.srt", "Chloë".encode("cp1252"), "save it as UTF-8"),
         ("a.json", b'[{"word": "Chlo\xeb", "start": 1, "end": 2}]', "save it as UTF-8"),
         ("a.docx", "Hello", "a transcript is"),
-        ("a.srt", SRT.replace("00:00:03,000", "3"), "1 of its subtitles"),
-        ("a.srt", SRT.replace("00:00:04", "00:00:02"), "from 3 s to 2 s"),
+        ("a.srt", SRT.replace("00:00:03,000", "3"), "3 --> 00:00:04,000' are malformed"),
         ("a.json", '{"text": "Hello"}', "not Whisper's"),
         ("a.json", '{"words": [{"word": "a", "start": NaN, "end": 1}]}', "from nan s"),
         ("a.json", '{"words": [', "not JSON"),
@@ -152,6 +178,11 @@ def test_damage_is_refused_or_gives_words_in_order(read, name, damage):
 def test_a_word_ends_at_a_chinese_stop(read):
     words, tags, *_ = read("a.txt", "很高兴\u3002再见[wave]")
     assert ([word.text for word in words], tags[0].at) == (["很高兴\u3002", "再见"], 1.5)
+
+
+def test_a_tag_in_unspaced_text_is_on_the_last_word_and_not_the_clause(read):
+    words, tags, *_ = read("a.txt", "我们明天再见[wave]")
+    assert words[int(tags[0].at)].text == "再见"
 
 
 def test_whisper_cpps_tokens_may_cut_a_character_in_two(read):

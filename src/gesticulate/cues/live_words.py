@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gesticulate.cues.bank import Bank
-from gesticulate.cues.entry import gesture_name
+from gesticulate.cues.tags import GestureName, is_gesture, split_options
+from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike
 from gesticulate.words import Word
 from gesticulate.words.matching import bare
-from gesticulate.words.transcripts.markup import WORD_ENDS, Passage, runs, settled, spread
+from gesticulate.words.transcripts.markup import WORD_ENDS, Passage, runs, settled, spread, tag_text
 
 _PROMPT = (
     "Your words are spoken by an avatar. To make a gesture, put its name in square brackets "
     'straight after the word that it goes with, as in "Hello [wave] there". Use at most one in a '
-    "sentence, and no other square brackets. The gestures are: "
+    "sentence. To choose the hand, write [wave hand=left]. The gestures are: "
 )
+_NO_BRACKETS = str.maketrans("[]", "  ")
 _SKIPS = 3
 """Written words to look past for each spoken one that is not found."""
 
@@ -24,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
-class _Written:
+class _WrittenWord:
     unsaid: str = ""
     """Its letters that the voice has yet to reach."""
     start: float | None = None
@@ -32,17 +34,18 @@ class _Written:
 
 
 class LiveWords:
-    """Stands between a language model and its voice, for a whole conversation.
+    """Takes gesture tags out of a language model's text, and times them by its voice.
 
     `feed` takes the model's text and gives the voice's, `spoken` takes the voice's times, and
-    `cues` gives the gestures. `bank` is a folder of gestures besides the built-in ones.
+    `cues` gives the gestures. Keep one for a whole conversation. `bank` is a folder of gestures
+    besides the built-in ones.
     """
 
     def __init__(self, *, bank: PathLike | None = None) -> None:
         self._bank = Bank.open(bank)
         self._held = ""
-        self._unsaid = _Unsaid()
-        self._tags: deque[tuple[str, _Written]] = deque()
+        self._unsaid = _UnsaidWords()
+        self._tags: deque[tuple[GestureName, _WrittenWord]] = deque()
         self._begin_reply()
 
     @property
@@ -68,13 +71,14 @@ class LiveWords:
 
         Several words share the time by their length.
         """
-        for word in spread([Passage(text, start, end)]).words:
+        for word in spread([Passage(text.translate(_NO_BRACKETS), start, end)]).words:
             self._unsaid.hear(word)
 
-    def cues(self) -> list[tuple[str, float | None]]:
+    def cues(self) -> list[tuple[GestureName, float | None]]:
         """The name and time of each tag whose word has been spoken, once.
 
-        The time is None, for as soon as can be, if the reply had no words.
+        The name carries the tag's options, which `stream.cue` honours. The time is None, for as
+        soon as possible, if the reply had no words.
         """
         due = []
         while self._tags:
@@ -87,59 +91,73 @@ class LiveWords:
 
     def interrupt(self) -> None:
         """Forget the text and tags that are waiting: the voice will not say them."""
-        self._unsaid = _Unsaid()
+        self._unsaid = _UnsaidWords()
         self._tags.clear()
         self._begin_reply()
 
     def _begin_reply(self) -> None:
         self._held = ""
-        self._previous, self._after_bracket = " ", False
-        self._word, self._word_ended = _Written(), False
+        self._previous, self._after_tag = " ", False
+        self._word, self._word_ended = _WrittenWord(), False
         """The word that a tag would belong to: the latest, or else the first to come."""
 
     def _read(self, text: str) -> str:
         said: list[str] = []
-        for run, name in runs(text):
+        for run, bracketed in runs(text):
             said += map(self._say, run)
-            if name is not None:
-                self._after_bracket = True
-                self._end_word()
-            if name and name in self._bank:
-                self._tags.append((gesture_name(name), self._word))
-            elif name:
-                _log.warning("left out the LLM's tag %r: there is no such gesture", name)
+            if not bracketed:
+                continue
+            self._end_word()
+            if is_gesture(tag := tag_text(bracketed), self._bank):
+                self._tags.append((_gesture(tag), self._word))
+                self._after_tag = True
+            else:
+                said.append(bracketed)
+                self._previous, self._after_tag = bracketed[-1], False
+                # A voice may perform `[laughs]` and report no time for it, so it gets no gesture.
+                if letters := bare(bracketed):
+                    self._unsaid.extend(_WrittenWord(), letters)
         return "".join(said)
 
     def _say(self, character: str) -> str:
         """The character, with neither two spaces nor none where a tag stood between words."""
         space, spaced = "", self._previous.isspace()
-        if self._after_bracket and spaced and character == " ":
+        if self._after_tag and spaced and character == " ":
             return ""
         if letters := bare(character):
-            space = " " * (self._after_bracket and not spaced)
+            space = " " * (self._after_tag and not spaced)
             if self._word_ended:
-                self._word, self._word_ended = _Written(), False
+                self._word, self._word_ended = _WrittenWord(), False
             self._unsaid.extend(self._word, letters)
         elif character.isspace() or character in WORD_ENDS:
             self._end_word()
-        self._previous, self._after_bracket = character, False
+        self._previous, self._after_tag = character, False
         return space + character
 
     def _end_word(self) -> None:
         self._word_ended = bool(self._word.unsaid) or self._word.start is not None
 
 
-class _Unsaid:
+def _gesture(tag: str) -> GestureName:
+    """A model's mistake in an option should cost only the options."""
+    try:
+        return GestureName.parse(tag)
+    except GesticulateError as error:
+        _log.warning("left out the options of [%s]: %s", tag, error)
+        return GestureName.parse(split_options(tag)[0])
+
+
+class _UnsaidWords:
     """Follows a voice through written words, which it may spell out, cut up or skip.
 
     `words.matching` does better, but only with the end of the speech in hand.
     """
 
     def __init__(self) -> None:
-        self._words: deque[_Written] = deque()
+        self._words: deque[_WrittenWord] = deque()
         self._misses = 0
 
-    def extend(self, word: _Written, letters: str) -> None:
+    def extend(self, word: _WrittenWord, letters: str) -> None:
         if not word.unsaid:
             self._words.append(word)
         word.unsaid += letters

@@ -7,6 +7,7 @@ from functools import cached_property
 from gesticulate.audio.source import Audio
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue, read_cues
+from gesticulate.cues.tags import tags_to_cues
 from gesticulate.files import PathLike
 from gesticulate.progress import Progress
 from gesticulate.words import Transcript
@@ -58,8 +59,7 @@ class Direction:
         """In order of time. Those that the user asked for keep chosen ones away."""
         asked = list(self._given)
         if self._transcript is not None:
-            tags = self.transcript.tags
-            asked += [Cue(tag.name, tag.at) for tag in tags if tag.typed or tag.name in self.bank]
+            asked += tags_to_cues(self.transcript.tags, self.bank)
         chosen = []
         if self._method != "off":
             from gesticulate.cues.tagging import choose_gestures

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+SECONDS_A_LETTER = 0.08
+"""The usual pace of speech."""
+
 
 class Word(NamedTuple):
     text: str
@@ -12,7 +15,7 @@ class Word(NamedTuple):
 
     @property
     def plain(self) -> str:
-        """Without case or punctuation, in which transcripts differ."""
+        """The text without case or punctuation."""
         return re.sub(r"[^\w']", "", self.text.casefold().replace("\u2019", "'")).strip("'")
 
     @property
@@ -21,19 +24,20 @@ class Word(NamedTuple):
 
 
 class Tag(NamedTuple):
-    """A call for a gesture."""
+    """Text in square brackets, which may call for a gesture."""
 
     name: str
+    """All that is between the brackets, as in "wave" or "wave hand=left"."""
     at: float
     """In seconds: the middle of the word that it belongs to."""
     typed: bool = False
-    """Typed in plain text, so surely meant as a gesture. Subtitles also hold such as [Music]."""
+    """It is from plain text, so is meant as a gesture. Subtitles also hold `[Music]`."""
 
 
 class Transcript(NamedTuple):
     words: list[Word]
     tags: list[Tag]
     timed: bool = True
-    """Plain text is not: until it is aligned, its word `n` runs from `n` to `n + 1`."""
+    """False for plain text, whose word `n` runs from `n` to `n + 1` until it is aligned."""
     coarse: bool = False
-    """Most words have only a share of a subtitle's or a segment's time."""
+    """True if most words have only a share of a subtitle's or a segment's time."""

@@ -28,6 +28,7 @@ _SURE, _ENOUGH = 0.6, 0.45
 def align(
     texts: Sequence[str], audio: Audio, progress: Progress = unwatched, device: str = "cpu"
 ) -> list[Word]:
+    """Each of the written `texts` with its time in the audio, or else a `Mismatch`."""
     words, share = match(texts, _spell(audio, progress, device))
     if share < _SURE:  # Whisper's times are coarser, but it knows other languages and bears noise
         second = match(texts, recognise(audio, progress, device))
@@ -39,7 +40,7 @@ def align(
 
 @torch.inference_mode()
 def _spell(audio: Audio, progress: Progress, device: str) -> list[Word]:
-    """English letter by letter, each with its time."""
+    """Each English letter that is heard, with its time."""
     model, processor = _speller(device)
     samples, hop = audio.samples(RATE), model.config.inputs_to_logits_ratio
     seconds, samples, best = len(samples) / RATE, np.pad(samples, (0, 2 * hop)), []

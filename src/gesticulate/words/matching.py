@@ -7,11 +7,10 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from gesticulate.words import Word
+from gesticulate.words import SECONDS_A_LETTER, Word
 
 BAND = 1536
 """Heard letters that a written one is compared with: about a minute of speech to either side."""
-_SECONDS_A_LETTER = 0.08
 _MOST_SECONDS_A_LETTER = 0.4  # a digit may stand for a long word
 _PAIR, _SKIP_WRITTEN, _SKIP_HEARD = range(3)
 
@@ -38,7 +37,7 @@ def match(texts: Sequence[str], heard: Sequence[Word]) -> tuple[list[Word], floa
 
 
 def bare(text: str) -> str:
-    """Its letters and digits, without case or accents."""
+    """A text's letters and digits, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
@@ -105,7 +104,7 @@ def _filled(words: list[Word], heard: Sequence[Word]) -> list[Word]:
         after = len(filled) + len(run)
         edges = np.cumsum([0, *(len(word.text) for word in run)])
         end = words[after].start if after < len(words) else heard[-1].end
-        start = filled[-1].end if filled else max(0, end - edges[-1] * _SECONDS_A_LETTER)
+        start = filled[-1].end if filled else max(0, end - edges[-1] * SECONDS_A_LETTER)
         length = np.clip(end - start, 0, edges[-1] * _MOST_SECONDS_A_LETTER)
         times = (start + length * edges / edges[-1]).tolist()
         filled += map(Word, (word.text for word in run), times, times[1:], strict=False)

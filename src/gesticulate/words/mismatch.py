@@ -1,4 +1,4 @@
-"""Telling, with no speech model, that timed words belong to other audio."""
+"""Checking, with no speech model, that timed words belong to the audio."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ class Mismatch(GesticulateError):
 
 
 def check_times(transcript: Transcript, audio: Audio) -> None:
+    """Raise `Mismatch` if the words overrun the audio, or fall on its pauses."""
     if not (words := transcript.words):
         return
     loudness = prosody(audio)[:, LOUDNESS]
@@ -33,7 +34,10 @@ def check_times(transcript: Transcript, audio: Audio) -> None:
 
 
 def _pauses_disagree(starts: Floats, ends: Floats, loudness: Floats) -> bool:
-    """Loud pauses alone are no proof: music or a second voice may fill a true transcript's."""
+    """Whether the gaps between words are loud, and the words cover silence.
+
+    Loud gaps alone prove nothing, since music or a second voice may fill them.
+    """
     gaps = starts[1:] - ends[:-1]
     is_pause = (_PAUSE_SECONDS[0] < gaps) & (gaps < _PAUSE_SECONDS[1])
     speaking = _covered(starts, ends, len(loudness))

@@ -25,6 +25,7 @@ _MAX_TOKENS_A_SECOND = 12
 
 
 def recognise(audio: Audio, progress: Progress = unwatched, device: str = "cpu") -> list[Word]:
+    """The words that Whisper hears in the audio, with their times."""
     whisper, samples, measured = _whisper(device), audio.samples(RATE), prosody(audio)
     loudness, passages = measured[:, LOUDNESS], []
     for piece in _pieces(loudness):
@@ -34,8 +35,12 @@ def recognise(audio: Audio, progress: Progress = unwatched, device: str = "cpu")
         heard = samples[piece.start * RATE // FPS : piece.stop * RATE // FPS]
         most = 16 + _MAX_TOKENS_A_SECOND * len(heard) // RATE
         options = {"task": "transcribe", "num_beams": 1, "max_new_tokens": most}
+        # Unless it returns the language, transformers splits Chinese and Japanese at spaces.
         result = whisper(
-            heard / np.abs(heard).max(), return_timestamps="word", generate_kwargs=options
+            heard / np.abs(heard).max(),
+            return_timestamps="word",
+            return_language=True,
+            generate_kwargs=options,
         )
         for text, start, end in _whole_words(result["chunks"], len(heard) / RATE):
             if span := _audible(loudness[piece], start, end):
@@ -57,7 +62,7 @@ def _whisper(device: str) -> Any:
 
 
 def _pieces(loudness: Floats) -> Iterator[slice]:
-    """Frames to hear at a time, cut where it is quietest."""
+    """Spans of frames that are short enough for Whisper, cut at the quietest moments."""
     start = 0
     while len(loudness) - start > _LONGEST:
         near = np.convolve(loudness[start + _SHORTEST : start + _LONGEST], np.ones(9), "valid")
@@ -68,7 +73,7 @@ def _pieces(loudness: Floats) -> Iterator[slice]:
 
 
 def _whole_words(chunks: list[dict[str, Any]], seconds: float) -> list[Passage]:
-    """Whisper parts "c'est", "so-called" and "3.5" at their punctuation."""
+    """Rejoin the words that Whisper splits at punctuation, such as "c'est" and "3.5"."""
     words: list[Passage] = []
     for chunk in chunks:
         text, (start, end) = chunk["text"], chunk["timestamp"]

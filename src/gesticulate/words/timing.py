@@ -15,7 +15,10 @@ def timed_transcript(
     progress: Progress = unwatched,
     device: str = "cpu",
 ) -> Transcript:
-    """A timed file is taken as it is. Plain text is aligned, and with no file Whisper listens."""
+    """The words and tags of the audio, with their times.
+
+    They come from a timed file as it is, from plain text by alignment, or else from Whisper.
+    """
     if transcript is None:
         with needs_extra("speech"):
             from gesticulate.words.recognition import recognise

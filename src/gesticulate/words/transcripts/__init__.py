@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_readable, read_text
-from gesticulate.words import Transcript
-from gesticulate.words.transcripts.markup import spread, untimed
+from gesticulate.words import SECONDS_A_LETTER, Transcript
+from gesticulate.words.transcripts.markup import Passage, spread, untimed
 
 TIMED = {".textgrid": "textgrid", ".json": "whisper", ".vtt": "subtitles", ".srt": "subtitles"}
 """Those with the finest times first."""
@@ -32,13 +32,20 @@ def read_transcript(path: PathLike) -> Transcript:
             return untimed(text)
         passages = import_module(f"{__name__}.{TIMED[suffix]}").passages(text)
         "".join(passage.text for passage in passages).encode()  # the words must be whole
-        return spread(passages)
+        return spread(map(_forwards, passages))
     except UnicodeError as error:
         raise GesticulateError(
             f"cannot read {path}: it is not Unicode text; save it as UTF-8"
         ) from error
     except GesticulateError as error:
         raise GesticulateError(f"cannot read {path}: {error}") from error
+
+
+def _forwards(passage: Passage) -> Passage:
+    """Whisper ends a segment before its start now and then. Such a one is given a likely length."""
+    if passage.end < passage.start:
+        return passage._replace(end=passage.start + SECONDS_A_LETTER * len(passage.text))
+    return passage
 
 
 def _text(path: Path, errors: str) -> str:

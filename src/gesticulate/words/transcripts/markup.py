@@ -14,9 +14,11 @@ WORD_ENDS = "\u2014\u3001\u3002\uff01\uff0c\uff1f"
 """What no space follows: a dash, and the commas and stops of Chinese and Japanese."""
 
 _INSIDE = r"[^\[\]]{0,100}"
-_BRACKETS = re.compile(rf"\[({_INSIDE})\]|[\[\]]")
+_BRACKETS = re.compile(rf"(\[{_INSIDE}\]|[\[\]])")
 _UNCLOSED = re.compile(rf"\[{_INSIDE}\Z")
 _WORD = re.compile(rf"[^\s{WORD_ENDS}]+[{WORD_ENDS}]?")
+_UNSPACED = "[\u3041-\u30ff\u3400-\u9fff]"
+_LAST_UNSPACED_WORD = re.compile(rf"(?<={_UNSPACED})(?={_UNSPACED}{{2}}\W{{0,3}}\Z)")
 _CLOSING = re.compile(r"[.,;:!?\u2026\"'\u2019\u201d)]+")
 
 
@@ -29,6 +31,7 @@ class Passage(NamedTuple):
 
 
 def untimed(text: str) -> Transcript:
+    """The words and tags of plain text, with each word's index for its time."""
     words, tags = _split(text)
     if not words:
         raise GesticulateError("it has no words")
@@ -58,16 +61,19 @@ def spread(passages: Iterable[Passage]) -> Transcript:
     return transcript._replace(coarse=2 * shared > len(transcript.words))
 
 
-def runs(text: str) -> Iterator[tuple[str, str | None]]:
-    """Each run of plain text, and the name in the tag after it: "" for a stray bracket, and None
-    after the last run."""
+def runs(text: str) -> Iterator[tuple[str, str]]:
+    """Each run of plain text, with the tag or stray bracket after it; after the last, with ""."""
     parts = _BRACKETS.split(text)
-    names = (" ".join(unicodedata.normalize("NFC", name or "").split()) for name in parts[1::2])
-    return zip_longest(parts[::2], names)
+    return zip_longest(parts[::2], parts[1::2], fillvalue="")
+
+
+def tag_text(bracketed: str) -> str:
+    """What is between the brackets, with single spaces."""
+    return " ".join(unicodedata.normalize("NFC", bracketed[1:-1]).split())
 
 
 def settled(text: str) -> int:
-    """How much of a text that goes on is certain: all but a bracket that may yet close."""
+    """The length of an unfinished text, up to any bracket that may yet close."""
     return unclosed.start() if (unclosed := _UNCLOSED.search(text)) else len(text)
 
 
@@ -75,7 +81,9 @@ def _split(text: str) -> tuple[list[str], list[tuple[str, int]]]:
     """The words with their punctuation, and each tag with the index of its word."""
     words: list[str] = []
     tags = []
-    for run, name in runs(text):
+    for run, bracketed in runs(text):
+        if name := tag_text(bracketed):  # most Chinese and Japanese words have two characters
+            run = _LAST_UNSPACED_WORD.sub(" ", run)
         for token in _WORD.findall(unicodedata.normalize("NFC", run)):
             if any(map(str.isalnum, token)):
                 words.append(token)

@@ -16,6 +16,7 @@ _SIZE = re.compile(r'"IntervalTier"(?:\n.*){3}\n\D*(\d+)')  # after its name, st
 
 
 def passages(text: str) -> list[Passage]:
+    """A passage for each interval in the tiers of words."""
     if "TextGrid" not in text[:200]:
         raise GesticulateError("it is not a TextGrid saved as text")
     # praatio counts lines, and loses a last one that has no line end.

@@ -10,6 +10,7 @@ _LISTS = ("words", "segments", "chunks", "transcription")
 
 
 def passages(text: str) -> list[Passage]:
+    """A passage for each word that has times, or else for each segment."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -23,19 +24,35 @@ def passages(text: str) -> list[Passage]:
         raise GesticulateError("it is not Whisper's JSON: no timed segments or words") from error
 
 
-def _passages(entries: list[dict[str, Any]]) -> list[Passage]:
+def _passages(
+    entries: list[dict[str, Any]], whole: tuple[float, float] | None = None
+) -> list[Passage]:
+    """The segments or words in `entries`, which lie within the `whole` of their segment."""
     found: list[Passage] = []
+    untimed = ""  # WhisperX gives numerals no times, so they take the gap that they are in
     for entry in entries:
-        words = entry.get("words")
-        if words and _span(words[0]):
-            found += _passages(words)
+        words, span = entry.get("words") or [], _span(entry)
+        if any(map(_span, words)):
+            timed = _passages(words, span)
+        elif span:
+            timed = [Passage(_text(entry), *span)]
+        else:
+            untimed += f" {_text(entry)}"
             continue
-        text = (entry["word"] if "word" in entry else entry["text"]).strip()
-        if span := _span(entry):
-            found.append(Passage(text, *span))
-        else:  # WhisperX gives numerals no times
-            found[-1] = found[-1]._replace(text=f"{found[-1].text} {text}")
+        if untimed:
+            end = timed[0].start
+            start = found[-1].end if found else whole[0] if whole else end
+            found.append(Passage(untimed, min(start, end), end))
+            untimed = ""
+        found += timed
+    if untimed:
+        start = found[-1].end
+        found.append(Passage(untimed, start, max(start, whole[1]) if whole else start))
     return found
+
+
+def _text(entry: dict[str, Any]) -> str:
+    return (entry["word"] if "word" in entry else entry["text"]).strip()
 
 
 def _span(entry: dict[str, Any]) -> tuple[float, float] | None:
