@@ -31,13 +31,14 @@ def completion(content, finish="stop", **more):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.asked.append((self.path, self.headers["Authorization"], question))
+        self.server.asked.append((self.path, self.headers, question))
         if not self.server.answers:
             self.server.released.wait()
             return
         status, body = self.server.answers.pop(0)
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
+        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
@@ -67,8 +68,8 @@ def test_the_call_carries_the_dictionary_the_words_and_the_key(server, path):
     reply = completion(TEXT.replace("Hello", "Hello [wave]").replace("good", "good [Thumbs up]"))
     tags = ask(server, reply, path=path)
     assert tags == [Tag("wave", WORDS[0].middle), Tag("thumbs_up", WORDS[6].middle)]
-    [(route, authorisation, question)] = server.asked
-    assert (route, authorisation) == ("/v1/chat/completions", f"Bearer {KEY}")
+    [(route, headers, question)] = server.asked
+    assert (route, headers["Authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
     instructions, text = (message["content"] for message in question["messages"])
     assert all(part in instructions for part in ("[wave]", "A raised hand", "Greeting", "*Hi*"))
     assert (question["model"], text) == ("small", TEXT)
@@ -82,9 +83,18 @@ def test_a_reply_in_parts_is_read_without_its_reasoning(server):
 
 def test_openais_key_is_not_sent_to_others(server, monkeypatch):
     monkeypatch.delenv(chat.KEY)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Secret: {KEY}")
     assert ask(server, completion(TEXT)) == []
-    assert server.asked[0][1] is None
+    headers = server.asked[0][1]
+    assert "Authorization" not in headers
+    assert KEY not in str(headers)
+
+
+def test_a_busy_endpoint_is_asked_again_with_the_urls_query(server):
+    assert ask(server, (429, {}), (503, {}), completion(TEXT), path="/v1?version=2") == []
+    assert [route for route, *_ in server.asked] == 3 * ["/v1/chat/completions?version=2"]
 
 
 def test_a_model_that_takes_no_temperature_is_asked_again(server):
@@ -96,8 +106,9 @@ def test_a_model_that_takes_no_temperature_is_asked_again(server):
     ("answer", "cause"),
     [
         ((401, {"error": {"message": f"bad key {KEY}"}}), "refused access"),
-        ((429, {"error": {"message": f"slow\ndown {KEY}"}}), "HTTP 429: slow down"),
+        ((404, {"error": {"message": f"no\nmodel {KEY}"}}), "HTTP 404: no model"),
         ((302, b""), "HTTP 302"),
+        ((307, b""), "HTTP 307"),
         ((200, b"<html>"), "no chat completion"),
         ((200, {"choices": []}), "no chat completion"),
         (completion(None), "no text"),
@@ -116,6 +127,7 @@ def test_failures_are_named_without_the_key(server, answer, cause):
 
 def test_a_time_out_is_named(server, monkeypatch):
     monkeypatch.setattr(chat, "TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr(chat, "RETRIES", 0)
     with pytest.raises(GesticulateError, match="timed out"):
         ask(server)
 

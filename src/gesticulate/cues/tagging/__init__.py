@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gesticulate.cues.tagging.dictionary import Described
+from gesticulate.cues.tagging.dictionary import GestureText
 from gesticulate.cues.tagging.offline import tag
 from gesticulate.errors import GesticulateError, unknown
 from gesticulate.words import Tag, Word
@@ -14,7 +14,7 @@ METHODS = ("off", "auto", "llm")
 
 def choose_gestures(
     words: Sequence[Word],
-    gestures: Iterable[Described],
+    gestures: Iterable[GestureText],
     method: str = "auto",
     *,
     llm_url: str | None = None,
@@ -26,10 +26,10 @@ def choose_gestures(
         return []
     if method == "auto":
         return tag(words, gestures)
-    from gesticulate.cues.tagging.chat import Chat
+    from gesticulate.cues.tagging.chat import ChatEndpoint
     from gesticulate.cues.tagging.llm import tag_with_llm
 
-    return tag_with_llm(words, gestures, Chat(llm_url, llm_model).reply)
+    return tag_with_llm(words, gestures, ChatEndpoint(llm_url, llm_model).reply)
 
 
 def check_method(method: str, *, llm_url: str | None = None, llm_model: str | None = None) -> None:
@@ -37,8 +37,8 @@ def check_method(method: str, *, llm_url: str | None = None, llm_model: str | No
     if method not in METHODS:
         raise unknown("way to choose gestures", method, METHODS)
     if method == "llm":
-        from gesticulate.cues.tagging.chat import Chat
+        from gesticulate.cues.tagging.chat import ChatEndpoint
 
-        Chat(llm_url, llm_model)
+        ChatEndpoint(llm_url, llm_model)
     elif llm_url or llm_model:
         raise GesticulateError("--llm-url and --llm-model are for --gestures llm")

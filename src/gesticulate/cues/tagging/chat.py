@@ -1,30 +1,25 @@
-"""One question to an OpenAI-compatible endpoint. No message holds the key, or more of the URL
-than its host, since some services take the key there."""
+"""Asking an OpenAI-compatible endpoint a question.
+
+No message holds the key, or more of the URL than its host, since some services take the key there.
+"""
 
 import json
 import os
-import urllib.request
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from gesticulate.errors import GesticulateError
 
 KEY = "GESTICULATE_LLM_KEY"
 TIMEOUT_SECONDS = 120
-MAX_REPLY_BYTES = 4 << 20
+RETRIES = 2
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_PLAIN_HEADERS = ("host", "accept", "content-", "connection", "user-agent")
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """The words and the key go only where the user said."""
+class ChatEndpoint:
+    """A model at a URL. Both are checked at once, and nothing is sent until `reply`."""
 
-    def redirect_request(self, *_: Any) -> None:
-        return None
-
-
-class Chat:
     def __init__(self, url: str | None, model: str | None) -> None:
         if not (url and model):
             raise GesticulateError("--gestures llm needs --llm-url and --llm-model")
@@ -36,26 +31,17 @@ class Chat:
             raise GesticulateError("--llm-url must be like http://localhost:11434/v1") from None
         if parts.username is not None:
             raise GesticulateError(f"--llm-url must not hold a password; put the key in {KEY}")
-        path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        self._url = parts._replace(path=f"{path}/chat/completions").geturl()
-        self._host, self._model = parts.netloc, model
-        is_openai = (parts.scheme, parts.hostname) == ("https", "api.openai.com")
-        self._key = os.environ.get(KEY, os.environ.get("OPENAI_API_KEY", "") * is_openai).strip()
+        self._url, self._model = parts, model
+        self._is_openai = (parts.scheme, parts.hostname) == ("https", "api.openai.com")
+        fallback = os.environ.get("OPENAI_API_KEY", "") if self._is_openai else ""
+        self._key = os.environ.get(KEY, fallback).strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise GesticulateError("the LLM's key has characters that no key has")
-        proxies = urllib.request.ProxyHandler({} if parts.hostname in _LOOPBACK else None)
-        self._opener = urllib.request.build_opener(proxies, _NoRedirects)
 
     def reply(self, instructions: str, text: str) -> str:
+        """The model's answer to `text`, under the system prompt `instructions`."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        question = {"model": self._model, "messages": messages}
-        status, body = self._post(question | {"temperature": 0})
-        if status == 400 and b"temperature" in body:  # reasoning models take none
-            status, body = self._post(question)
-        if status in (401, 403):
-            raise self._error(f"refused access (HTTP {status}); check the key in {KEY}")
-        if status != 200:
-            raise self._error(f"answered HTTP {status}", _complaint(body))
+        body = self._complete(messages=messages, temperature=0)
         try:
             choice = json.loads(body)["choices"][0]
             message, ending = choice["message"], choice.get("finish_reason")
@@ -72,38 +58,50 @@ class Chat:
             raise self._error("sent a reply with no text")
         return self._without_key(content)
 
-    def _post(self, question: dict[str, Any]) -> tuple[int, bytes]:
-        headers = {"Content-Type": "application/json", "User-Agent": "gesticulate"}
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
+    def _complete(self, **question: Any) -> bytes:
+        import openai
+
+        path = self._url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         try:
-            request = urllib.request.Request(self._url, json.dumps(question).encode(), headers)
-            try:
-                response = self._opener.open(request, timeout=TIMEOUT_SECONDS)
-            except HTTPError as refused:
-                response = refused
-            with response:
-                return response.status, response.read(MAX_REPLY_BYTES)
-        except OSError as error:
-            cause = getattr(error, "reason", error)
-            if isinstance(cause, TimeoutError):
-                raise self._error(f"timed out after {TIMEOUT_SECONDS} s") from None
-            raise self._error("cannot be reached", getattr(cause, "strerror", 0) or cause) from None
-        except HTTPException, ValueError:
-            raise self._error("did not answer in HTTP, or its URL is malformed") from None
+            with openai.OpenAI(
+                base_url=f"{self._url.scheme}://{self._url.netloc}{path}",
+                default_query=dict(parse_qsl(self._url.query)),
+                api_key="set by _authorise",
+                timeout=TIMEOUT_SECONDS,
+                max_retries=RETRIES,
+                http_client=openai.DefaultHttpxClient(
+                    follow_redirects=False,
+                    trust_env=self._url.hostname not in _LOOPBACK,  # no proxy for this machine
+                    event_hooks={"request": [self._authorise]},
+                ),
+            ) as client:
+                create = client.chat.completions.with_raw_response.create
+                return create(model=self._model, **question).content
+        except openai.AuthenticationError, openai.PermissionDeniedError:
+            raise self._error(f"refused access; check the key in {KEY}") from None
+        except openai.APIStatusError as error:
+            said = error.body.get("message", "") if isinstance(error.body, dict) else error.body
+            if "temperature" in question and "temperature" in str(said):
+                return self._complete(messages=question["messages"])  # reasoning models take none
+            raise self._error(f"answered HTTP {error.status_code}", said or "") from None
+        except openai.APITimeoutError:
+            raise self._error(f"timed out after {TIMEOUT_SECONDS} s") from None
+        except openai.APIConnectionError as error:
+            raise self._error("cannot be reached", error.__cause__ or "") from None
+
+    def _authorise(self, request: Any) -> None:
+        """Send our key alone: the client would send any host what `OPENAI_*` variables hold."""
+        for name in list(request.headers):
+            if not (self._is_openai or name.startswith(_PLAIN_HEADERS)):
+                del request.headers[name]
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
 
     def _error(self, problem: str, detail: object = "") -> GesticulateError:
         said = " ".join(self._without_key(str(detail)).split())[:200]
-        return GesticulateError(f"the LLM at {self._host} {problem}{': ' * bool(said)}{said}")
+        host = self._url.netloc
+        return GesticulateError(f"the LLM at {host} {problem}{': ' * bool(said)}{said}")
 
     def _without_key(self, text: str) -> str:
         # Local servers take any key, such as "x" or "ollama", which may well occur in the words.
         return text.replace(self._key, "...") if len(self._key) >= 8 else text
-
-
-def _complaint(body: bytes) -> object:
-    try:
-        error = json.loads(body)["error"]
-        return error["message"] if isinstance(error, dict) else error
-    except ValueError, LookupError, TypeError, RecursionError:
-        return ""

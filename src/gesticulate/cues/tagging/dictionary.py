@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 
-class Described(Protocol):
+class GestureText(Protocol):
     @property
     def name(self) -> str: ...
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from gesticulate.cues.tagging.dictionary import Described
+from gesticulate.cues.tagging.dictionary import GestureText
 from gesticulate.errors import GesticulateError
 from gesticulate.words import Tag, Word
 from gesticulate.words.transcripts.markup import untimed
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 
 def tag_with_llm(
-    words: Sequence[Word], gestures: Iterable[Described], ask: Callable[[str, str], str]
+    words: Sequence[Word], gestures: Iterable[GestureText], ask: Callable[[str, str], str]
 ) -> list[Tag]:
     """`ask` takes the instructions and the text, and returns the model's reply."""
     gestures = list(gestures)
@@ -53,7 +53,7 @@ def tag_with_llm(
     return list(dict.fromkeys(sorted(tags, key=lambda tag: tag.at)))
 
 
-def _entry(gesture: Described) -> str:
+def _entry(gesture: GestureText) -> str:
     examples = " / ".join(gesture.examples[:3])
     return f"[{gesture.name}] {gesture.description} Meaning: {gesture.meaning} Examples: {examples}"
 

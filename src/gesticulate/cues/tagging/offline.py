@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesticulate.arrays import Floats, spans
-from gesticulate.cues.tagging.dictionary import Described
+from gesticulate.cues.tagging.dictionary import GestureText
 from gesticulate.cues.tagging.embedding import embed, rank, unit
 from gesticulate.cues.tagging.phrases import (
     Polarity,
@@ -63,7 +63,7 @@ class _Lexicon(NamedTuple):
     meaning: Floats
 
 
-def tag(words: Sequence[Word], gestures: Iterable[Described]) -> list[Tag]:
+def tag(words: Sequence[Word], gestures: Iterable[GestureText]) -> list[Tag]:
     """Tags for the English words that clearly call for one of the gestures, in order of time."""
     texts = tuple((g.name, g.meaning or g.description, tuple(g.examples)) for g in gestures)
     spoken = list(phrases(sorted((word for word in words if word.plain), key=lambda w: w.start)))
