@@ -22,6 +22,8 @@ from gesticulate.cues.bank import Bank
 from gesticulate.cues.gestures import add_gesture
 from gesticulate.cues.integration import LONGEST_RAMP
 from gesticulate.cues.joints import ARM, LEGS
+from gesticulate.evaluation.movement import jerk
+from gesticulate.evaluation.trace import Trace, rate
 from gesticulate.representation.channels import PLANTED
 
 PAPER = {"strength": 0.65, "ramp": 10, "anchored_steps": 0}
@@ -47,21 +49,18 @@ TARGETS = {
 MARGIN = 3 * FPS
 
 
+def trace(animation):
+    return Trace(gesticulate.Motion.from_animation(animation))
+
+
 def in_pelvis(animation, upright=False):
     """Positions in the pelvis's frame; if `upright`, that takes its heading but not its tilt."""
-    rotations, positions = animation.world()
-    frame = rotations[:, 0]
-    if upright:
-        frame = rotvec_to_matrix(np.arctan2(-frame[:, 2, 0], frame[:, 0, 0])[:, None] * (0, 1, 0))
-    return (positions - positions[:, :1]) @ frame
-
-
-def jerk(animation):
-    return np.linalg.norm(np.diff(animation.world()[1], 3, axis=0), axis=-1).mean(axis=1) * FPS**3
-
-
-def foot_speed(animation):
-    return np.linalg.norm(np.diff(animation.world()[1][:, FEET], axis=0), axis=-1) * FPS
+    own = trace(animation)
+    if not upright:
+        return own.body
+    pelvis = own.turns[:, 0]
+    heading = np.arctan2(-pelvis[:, 2, 0], pelvis[:, 0, 0])[:, None] * (0, 1, 0)
+    return own.body @ pelvis.mT @ rotvec_to_matrix(heading)
 
 
 def laid_on(base, clip):
@@ -92,10 +91,13 @@ def measure(whole_base, whole_cued, clip, ramp):
     moved = 100 * np.linalg.norm(in_pelvis(whole_cued) - in_pelvis(whole_base), axis=-1)
     free = [joint for joint in range(len(SMPLX)) if clip.joints.isdisjoint(SMPLX.lineage(joint))]
     far = np.vstack([moved[: MARGIN - 2 * FPS], moved[during.stop + 2 * FPS :]])
-    ramps = np.r_[MARGIN - 3 : MARGIN + ramp, during.stop - ramp - 3 : during.stop]
-    planted = foot_speed(base) < PLANTED
+    ramps = np.r_[MARGIN - 2 : MARGIN + ramp + 2, during.stop - ramp - 2 : during.stop + 2]
+    traces = trace(base), trace(cued), trace(source)
+    base_feet, cued_feet, source_feet = (rate(each.world[:, FEET]) for each in traces)
+    base_jerk, cued_jerk, source_jerk = (jerk(each).mean() for each in traces)
+    planted = base_feet < PLANTED
     if not clip.joints.isdisjoint(LEGS):
-        planted &= foot_speed(source) < PLANTED
+        planted &= source_feet < PLANTED
     depths = [
         depth(cued, side).max() - depth(base, side).max().clip(0)
         for side, arm in ARM.items()
@@ -108,9 +110,9 @@ def measure(whole_base, whole_cued, clip, ramp):
         moved[during, free].mean(),
         moved[:, free].max(),
         far.max(),
-        jerk(cued).mean() / max(jerk(base).mean(), jerk(source).mean()),
-        jerk(whole_cued)[ramps].mean(),
-        100 * (foot_speed(cued) - foot_speed(base))[planted].mean(),
+        cued_jerk / max(base_jerk, source_jerk),
+        jerk(trace(whole_cued))[ramps].mean(),
+        100 * (cued_feet - base_feet)[planted].mean(),
         100 * max([0, *depths]),
     ]
 

@@ -10,33 +10,23 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial.distance import cdist
 
 import gesticulate
-from gesticulate import Motion
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
-from gesticulate.body.smplx import FEET, FPS, SMPLX
-
-ARMS = SMPLX.indices("left_elbow", "right_elbow", "left_wrist", "right_wrist")
-
-
-def arms(motion: Motion) -> np.ndarray:
-    rotations, positions = motion.animation.world()
-    return (positions[:, ARMS] - positions[:, :1]) @ rotations[:, 0]
+from gesticulate.body.smplx import FPS
+from gesticulate.evaluation.likeness import arms
+from gesticulate.evaluation.movement import foot_sliding
+from gesticulate.evaluation.trace import WRISTS, Trace, rate
 
 
-def speed(points: np.ndarray) -> np.ndarray:
-    return FPS * np.linalg.norm(np.gradient(points, axis=0), axis=-1)
+def figures(trace: Trace) -> list[float]:
+    wrists = trace.body[:, WRISTS]
+    spread, height = np.linalg.norm(wrists.std(axis=0), axis=-1).mean(), wrists[..., 1].mean()
+    return [*rate(wrists).mean(axis=0), 100 * spread, 100 * height, foot_sliding(trace).mean()]
 
 
-def figures(motion: Motion) -> list[float]:
-    wrists, feet = arms(motion)[:, 2:], motion.animation.world()[1][:, FEET, ::2]
-    spread = np.linalg.norm(wrists.std(axis=0), axis=-1).mean()
-    height, sliding = wrists[..., 1].mean(), speed(feet).min(axis=1).mean()
-    return [*speed(wrists).mean(axis=0), 100 * spread, 100 * height, 100 * sliding]
-
-
-def nearest_other_cm(motion: Motion) -> np.ndarray:
+def nearest_other_cm(trace: Trace) -> np.ndarray:
     """From each 2 s of the arms to the most alike 2 s elsewhere in the motion."""
-    windows = sliding_window_view(arms(motion), 2 * FPS, axis=0)[..., ::3]
+    windows = sliding_window_view(arms(trace), 2 * FPS, axis=0)[..., ::3]
     windows, starts = windows.reshape(len(windows), -1), np.arange(len(windows))
     apart = cdist(windows[::FPS], windows) / np.sqrt(windows.shape[1] / 3)
     return 100 * np.where(abs(starts[::FPS, None] - starts) > 5 * FPS, apart, np.inf).min(axis=1)
@@ -58,12 +48,12 @@ def main() -> None:
         made = (
             model.generate(path, seed=n, **{option: value}) for n, path in enumerate(args.speech)
         )
-        means = np.mean([figures(motion) for motion in made], axis=0)
+        means = np.mean([figures(Trace(motion)) for motion in made], axis=0)
         cells = "{:.2f} | {:.2f} | {:.0f} | {:.0f} | {:.2f}".format(*means)
         print(f"| `--{option} {value}` | {cells} |")
 
     looped = np.resize(Audio.open(args.speech[0]).samples(RATE), 600 * RATE)
-    nearest = nearest_other_cm(model.generate((looped, RATE)))
+    nearest = nearest_other_cm(Trace(model.generate((looped, RATE))))
     print(f"\nTen minutes, looped: median {np.median(nearest):.1f} cm, least {nearest.min():.1f}")
 
 

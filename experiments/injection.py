@@ -20,7 +20,7 @@ GAP = 2 * FPS
 TO_GESTURE, TO_UNEDITED = "To the gesture", "To the unedited motion"
 
 
-class Gesture(NamedTuple):
+class Injection(NamedTuple):
     cue: Cue
     clip: Clip
     start: int
@@ -29,7 +29,7 @@ class Gesture(NamedTuple):
 class Edit(NamedTuple):
     """One take, with its gestures and from the same noise without them."""
 
-    gestures: list[Gesture]
+    gestures: list[Injection]
     edited: Trace
     unedited: Trace
 
@@ -98,13 +98,13 @@ def _draws(trial: Trial, run: str, **changes: Any) -> Iterator[list[Edit]]:
         yield edits
 
 
-def _one_after_another(bank: Bank, names: Iterator[str], frames: int) -> Iterator[Gesture]:
+def _one_after_another(bank: Bank, names: Iterator[str], frames: int) -> Iterator[Injection]:
     start = GAP
     for name in names:
         clip = bank.clip(name)
         if (after := start + len(clip.animation) + GAP) > frames:
             return
-        yield Gesture(Cue(name, at=(start + round(clip.stroke * FPS)) / FPS), clip, start)
+        yield Injection(Cue(name, at=(start + round(clip.stroke * FPS)) / FPS), clip, start)
         start = after
 
 

@@ -11,10 +11,10 @@ from synthetic import swaying, voice
 import gesticulate
 from gesticulate import GesticulateError, Motion, evaluate
 from gesticulate.corpora.prepared import Prepared
-from gesticulate.evaluation.clips import Clip
+from gesticulate.evaluation.clips import LazyClip
+from gesticulate.evaluation.corpus_run import as_transcript
 from gesticulate.evaluation.encoder import Encoder
 from gesticulate.evaluation.trace import Trace
-from gesticulate.evaluation.trial import as_transcript
 from gesticulate.runtime.folder import ModelFolder
 from gesticulate.words.transcripts import read_transcript
 
@@ -142,7 +142,7 @@ def test_a_model_is_scored_on_the_test_split(corpus, tmp_path, prepared):
 def test_a_model_that_reads_gets_the_prepared_words(corpus, tmp_path):
     gesticulate.prepare(corpus, "prepared", speakers=2)
     prepared = Prepared.open("prepared")
-    words = Clip.of_take(prepared, prepared.takes[0]).transcript
+    words = LazyClip.of_take(prepared, prepared.takes[0]).transcript
     assert read_transcript(as_transcript(words, tmp_path)).words == [("hello", 0.2, 1.9)]
 
 

@@ -13,7 +13,7 @@ from gesticulate.errors import GesticulateError, unknown
 from gesticulate.files import PathLike
 
 type Source = Callable[[str | None], Clip]
-"""Gives a gesture's clip for a hand, or for None with the hand that it was made with."""
+"""Returns a gesture's clip for the hand "left" or "right", or as it was made for None."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Bank:
 
     @staticmethod
     def open(folder: PathLike | Bank | None = None) -> Bank:
-        """The built-in gestures, and over them those of a bank's folder or of SeG's.
+        """The built-in gestures, with those of a bank's folder or SeG's added or in their place.
 
         Only their texts are read now. A clip is built or read when it is first used, and kept.
         """

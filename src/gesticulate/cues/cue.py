@@ -48,7 +48,7 @@ class Cue:
 
     @staticmethod
     def parse(text: str) -> Cue:
-        """From text such as `wave@3.2`, or `wave@3.2 hand=left strength=0.8`."""
+        """Read text such as `wave@3.2`, or `wave@3.2 hand=left strength=0.8`."""
         name, _, rest = text.lower().partition("@")
         time, *pairs = re.split(r"[\s,;]+(\w+)\s*=", rest)
         if not name.strip() or not time.strip():
@@ -61,7 +61,7 @@ class Cue:
         return Cue(name, _number(time.strip().removesuffix("s"), "time"), **options)
 
     def __str__(self) -> str:
-        """What `parse` reads."""
+        """The cue as text that `parse` reads back."""
         given = {key: getattr(self, key) for key in _OPTIONS}
         given["joints"] = self.joints and ",".join(self.joints)
         options = (f" {key}={value}" for key, value in given.items() if value is not None)
@@ -70,7 +70,7 @@ class Cue:
 
 
 def read_cues(path: PathLike) -> list[Cue]:
-    """A text file with a cue on each line, as `Cue.parse` takes it. `#` starts a comment."""
+    """Read a text file with a cue on each line, as for `Cue.parse`. `#` starts a comment."""
     path, cues = Path(path), []
     text = read_text(path)
     if "\0" in text:

@@ -23,6 +23,8 @@ def gesture_name(text: str) -> str:
 
 
 class Entry(Settings):
+    """A gesture's name and the texts by which it is chosen."""
+
     name: Annotated[str, AfterValidator(gesture_name)]
     description: str = ""
     """What it looks like."""
@@ -33,5 +35,5 @@ class Entry(Settings):
 
     @property
     def entry(self) -> Entry:
-        """These texts alone, without what a subclass adds."""
+        """A plain `Entry`, without the fields that a subclass adds."""
         return Entry(**{field: getattr(self, field) for field in Entry.model_fields})

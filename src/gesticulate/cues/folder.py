@@ -21,11 +21,13 @@ SHORTEST, LONGEST = 0.2, 60
 """A clip's length, in seconds."""
 
 
-class Stored(Entry):
+class StoredGesture(Entry):
+    """One gesture in `bank.json`."""
+
     joints: Annotated[tuple[str, ...], AfterValidator(part_names)] | None = None
-    """The active ones, where they are not to be found from the clip."""
+    """The active joints or parts. If None, they are found from the clip."""
     stroke: Weight | None = None
-    """Seconds into the clip, if not its middle."""
+    """The stroke's time in the clip, in seconds. If None, it is the middle."""
     strength: Share | None = None
 
     def path(self, folder: Path) -> Path:
@@ -35,10 +37,10 @@ class Stored(Entry):
 class BankIndex(Record):
     FILE, KIND, FORMAT = "bank.json", "a bank of gestures, nor SeG with its spreadsheet", 1
 
-    gestures: tuple[Stored, ...]
+    gestures: tuple[StoredGesture, ...]
 
 
-def make_clip(animation: Animation, stored: Stored | None) -> Clip:
+def make_clip(animation: Animation, stored: StoredGesture | None) -> Clip:
     seconds = (len(animation) - 1) / animation.fps
     if not SHORTEST <= seconds <= LONGEST:
         raise GesticulateError(
@@ -55,7 +57,7 @@ def make_clip(animation: Animation, stored: Stored | None) -> Clip:
     return Clip(animation, joints, stroke, stored.strength if stored else None)
 
 
-def read_clip(path: Path, stored: Stored | None, hand: str | None) -> Clip:
+def read_clip(path: Path, stored: StoredGesture | None, hand: str | None) -> Clip:
     with explained("read", path):
         modified = path.stat().st_mtime_ns
         clip = _read(path.resolve(), modified, stored)
@@ -63,7 +65,7 @@ def read_clip(path: Path, stored: Stored | None, hand: str | None) -> Clip:
 
 
 @lru_cache(maxsize=256)
-def _read(path: Path, _modified: int, stored: Stored | None) -> Clip:
+def _read(path: Path, _modified: int, stored: StoredGesture | None) -> Clip:
     animation = formats.read(path)
     with formats.naming(path):
         return make_clip(animation, stored)

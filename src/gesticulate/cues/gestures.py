@@ -15,7 +15,7 @@ from gesticulate.cues.activity import own_turns
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.clip import Clip
 from gesticulate.cues.entry import Entry
-from gesticulate.cues.folder import BankIndex, Stored, make_clip
+from gesticulate.cues.folder import BankIndex, StoredGesture, make_clip
 from gesticulate.cues.joints import LEGS, SIDES, joints_to_parts, part_names
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_vacant, check_writable, explained, protect_inputs
@@ -60,7 +60,7 @@ def add_gesture(
     if stroke is not None and not start <= stroke <= (stroke if end is None else end):
         raise GesticulateError(f"the stroke, at {stroke:g} s, is outside the part that is kept")
     try:
-        stored = Stored(
+        stored = StoredGesture(
             name=name,
             description=description,
             meaning=meaning,
@@ -91,7 +91,7 @@ def _check_bank_or_vacant(folder: Path) -> None:
     check_vacant(folder)
 
 
-def _store(folder: Path, gesture: Stored, animation: Animation, overwrite: bool) -> None:
+def _store(folder: Path, gesture: StoredGesture, animation: Animation, overwrite: bool) -> None:
     """Add a clip and its entry, while any other process that adds to this bank waits."""
     from filelock import FileLock
 

@@ -57,7 +57,7 @@ def strip(
 
 
 def key_frames(clip: Clip, count: int, first: int, last: int) -> list[int]:
-    """Frames that tell a clip's course. Evenly spaced ones can miss every beat of a clap."""
+    """Choose `count` frames that show how a clip moves. Even spacing can miss a clap's beats."""
     path = clip.animation.rotations[:, [joint for joint in clip.joints if joint not in FINGERS]]
     path = np.hstack([path.reshape(len(path), -1), clip.animation.root])[first : last + 1]
     frames, chosen = np.arange(len(path)), [0, len(path) - 1]

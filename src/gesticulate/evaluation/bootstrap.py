@@ -15,7 +15,7 @@ from gesticulate.evaluation.likeness import Moments, frechet
 
 RESAMPLES, BLOCK_SECONDS = 500, 5
 MIN_BLOCKS, MIN_CLIPS = 5, 10
-"""For there to be an interval, and for whole clips to be the blocks."""
+"""An interval needs `MIN_BLOCKS` blocks. From `MIN_CLIPS` clips on, each clip is a block."""
 
 
 class Series(NamedTuple):

@@ -25,11 +25,13 @@ type Sets = Sources | Mapping[str, Sources]
 
 
 @dataclass(frozen=True)
-class Clip:
+class LazyClip:
+    """A motion to score, with its sound and its place in a corpus. `read()` loads it."""
+
     name: str
-    """Its file's, without the suffix: what it is paired by."""
+    """The file's name without its suffix. Sounds and other clips are paired with it by this."""
     place: str
-    """What messages call it."""
+    """Where it came from, for messages."""
     read: Callable[[], Motion]
     audio: Callable[[], Audio] | None = None
     audio_runs_on: bool = False
@@ -38,15 +40,15 @@ class Clip:
     style: str | None = None
 
     @staticmethod
-    def of_motion(motion: Motion, name: str) -> Clip:
+    def of_motion(motion: Motion, name: str) -> LazyClip:
         if not (np.isfinite(motion.poses).all() and np.isfinite(motion.trans).all()):
             raise GesticulateError(f"{name} has values that are not finite")
         audio = partial(Audio.open, motion.audio) if motion.audio else None
-        return Clip(name, name, lambda: motion, audio)
+        return LazyClip(name, name, lambda: motion, audio)
 
     @staticmethod
-    def of_recording(recording: Recording) -> Clip:
-        return Clip(
+    def of_recording(recording: Recording) -> LazyClip:
+        return LazyClip(
             recording.name,
             printable(str(recording.source)),
             partial(Motion.load, recording.source),
@@ -58,9 +60,9 @@ class Clip:
         )
 
     @staticmethod
-    def of_take(prepared: Prepared, take: Take) -> Clip:
+    def of_take(prepared: Prepared, take: Take) -> LazyClip:
         folder = prepared.folder / TAKES / take.key
-        return Clip(
+        return LazyClip(
             take.name,
             printable(f"{take.name} in {prepared.folder}"),
             partial(Motion.load, folder / MOTION),
@@ -75,12 +77,16 @@ def is_prepared(folder: Path) -> bool:
     return (folder / Manifest.FILE).is_file()
 
 
-def find_clips(sources: Sources) -> list[Clip]:
+def find_clips(sources: Sources) -> list[LazyClip]:
     return [clip for group in _groups(sources) for clip in group[1]]
 
 
-def find_sets(given: Sets, loose: str, each: bool = False) -> dict[str, list[Clip]]:
-    """A folder is a set, and all else together is the set `loose`; or `each` clip is its own."""
+def find_sets(given: Sets, loose: str, each: bool = False) -> dict[str, list[LazyClip]]:
+    """Group clips into the table's columns, by name.
+
+    Each folder is a set, and the remaining clips form one called `loose`. With `each`, every clip
+    is a set.
+    """
     if isinstance(given, Mapping):
         sets = {printable(str(name)): find_clips(sources) for name, sources in given.items()}
         for name in (name for name, clips in sets.items() if not clips):
@@ -101,28 +107,30 @@ def find_sets(given: Sets, loose: str, each: bool = False) -> dict[str, list[Cli
     return {short if uses[short] == 1 else long: clips for short, long, clips in named}
 
 
-def _groups(sources: Sources) -> list[tuple[Path | None, list[Clip]]]:
-    """The clips of each source, and its folder if it is one."""
+def _groups(sources: Sources) -> list[tuple[Path | None, list[LazyClip]]]:
+    """For each source, its path if it is a folder, and its clips."""
     listed = [sources] if isinstance(sources, Motion | str | os.PathLike) else sources
-    groups: list[tuple[Path | None, list[Clip]]] = []
+    groups: list[tuple[Path | None, list[LazyClip]]] = []
     for number, source in enumerate(listed, 1):
         if isinstance(source, Motion):
-            groups.append((None, [Clip.of_motion(source, f"clip {number}")]))
+            groups.append((None, [LazyClip.of_motion(source, f"clip {number}")]))
         elif (path := Path(source)).is_dir():
             groups.append((path, _in_folder(path)))
         else:
             check_readable(path)
             beside = (sound for s in SOUNDS if (sound := path.with_suffix(s)).is_file())
-            groups.append((None, [Clip.of_recording(Recording(path, path, next(beside, None)))]))
+            groups.append(
+                (None, [LazyClip.of_recording(Recording(path, path, next(beside, None)))])
+            )
     return groups
 
 
-def _in_folder(folder: Path) -> list[Clip]:
+def _in_folder(folder: Path) -> list[LazyClip]:
     if is_prepared(folder):
         prepared = Prepared.open(folder)
-        clips = [Clip.of_take(prepared, take) for take in prepared.takes if take.has_motion]
+        clips = [LazyClip.of_take(prepared, take) for take in prepared.takes if take.has_motion]
     else:
-        clips = [Clip.of_recording(found) for found in find_recordings(folder) if found.motion]
+        clips = [LazyClip.of_recording(found) for found in find_recordings(folder) if found.motion]
     if not clips:
         raise GesticulateError(f"{folder} has no motion files")
     return sorted(clips, key=lambda clip: clip.place)

@@ -15,7 +15,7 @@ from gesticulate.evaluation.trace import NotEnoughData, Trace
 from gesticulate.motion import Motion
 
 
-class Gesture(NamedTuple):
+class CuedSpan(NamedTuple):
     """The middle half of a cued gesture, where it is neither fading in nor out."""
 
     frames: slice
@@ -26,7 +26,7 @@ class Gesture(NamedTuple):
     """The `active` ones, and the `other` ones, which no active joint carries."""
 
     @staticmethod
-    def of(cue: Cue, bank: Bank) -> Gesture:
+    def of(cue: Cue, bank: Bank) -> CuedSpan:
         clip = bank.clip(cue.name, cue.hand)
         active = parts_to_joints(cue.joints) if cue.joints else clip.joints
         other = frozenset(j for j in range(1, len(SMPLX)) if active.isdisjoint(SMPLX.lineage(j)))
@@ -34,11 +34,11 @@ class Gesture(NamedTuple):
         first, stop = max(length // 4, -start), length - length // 4
         source = Trace(Motion.from_animation(clip.animation)).cut(slice(first, stop))
         frames = slice(start + first, start + max(first, stop))
-        return Gesture(frames, source, {"active": active, "other": other})
+        return CuedSpan(frames, source, {"active": active, "other": other})
 
 
 def gesture_error(
-    trace: Trace, gestures: Sequence[Gesture], kind: str, base: Trace | None = None
+    trace: Trace, gestures: Sequence[CuedSpan], kind: str, base: Trace | None = None
 ) -> Floats:
     """In cm, for the joints of one `kind`: from the gestures' clips, or from `base` if given."""
     errors = []

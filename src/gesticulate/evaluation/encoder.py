@@ -46,7 +46,7 @@ _SHAPES = {
 }
 
 
-class Manifest(Record):
+class EncoderRecord(Record):
     FILE = "encoder.json"
     KIND = "an FGD encoder"
     FORMAT = 1
@@ -76,14 +76,14 @@ def encode(weights: Mapping[str, Array], windows: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Encoder:
     name: str
-    """Its folder's, and a hash of its weights. Only distances under one name can be compared."""
+    """The folder's name and a hash of the weights. Distances compare only under one name."""
     weights: Mapping[str, Floats]
 
     @staticmethod
     def load(folder: PathLike | None = None) -> Encoder:
-        """The shipped one, unless a folder is given."""
+        """Read an encoder's folder, or the shipped encoder if none is given."""
         folder = Path(folder or SHIPPED)
-        Manifest.read(folder)
+        EncoderRecord.read(folder)
         with explained("read", folder / WEIGHTS):
             data = (folder / WEIGHTS).read_bytes()
         try:
@@ -98,7 +98,7 @@ class Encoder:
         folder.mkdir()
         halved = {name: values.astype(np.float16) for name, values in self.weights.items()}
         (folder / WEIGHTS).write_bytes(save(halved))
-        Manifest(format=Manifest.FORMAT, trained_on=trained_on).write(folder)
+        EncoderRecord(format=EncoderRecord.FORMAT, trained_on=trained_on).write(folder)
 
     def features(self, trace: Trace) -> Floats:
         """(windows, `FEATURES`), for a window every `HOP` frames."""

@@ -12,7 +12,7 @@ from gesticulate.evaluation.movement import MIN_FRAMES
 from gesticulate.evaluation.trace import ARMS, HEAD, NotEnoughData, Trace, rate
 
 MIN_SECONDS = 8
-"""Of motion on each side of a Fréchet distance."""
+"""The least motion that each side of a Fréchet distance needs."""
 WINDOW, WINDOW_STEP, WINDOW_HOP = 2 * FPS, 3, FPS // 2
 
 
@@ -21,7 +21,7 @@ class Moments:
     """Sums over rows of features, from which their Gaussian follows. Leading axes are a batch."""
 
     products: Floats
-    """Of each row, with a 1 in front, with itself: so it holds the count and the sum too."""
+    """The summed outer products of (1, *row), which hold the count and the sum too."""
 
     @staticmethod
     def of(rows: Floats) -> Moments:
@@ -47,7 +47,7 @@ def frechet(ours: Moments, theirs: Moments) -> Floats:
 
 
 def require_seconds(*sides: int) -> None:
-    """`sides` are the frames of each set that gave features."""
+    """Raise `NotEnoughData` if any of these counts of frames is under `MIN_SECONDS`."""
     if min(sides) < MIN_SECONDS * FPS:
         raise NotEnoughData(f"it needs {MIN_SECONDS} s of the motion, and of the real motion")
 
@@ -76,7 +76,7 @@ def kinematic_distance(traces: Iterable[Trace], real: Iterable[Trace]) -> float:
 
 
 def arms(trace: Trace) -> Floats:
-    """All that `training_distance` needs of a clip: (frames, 4, 3)."""
+    """Positions of the elbows and wrists in the pelvis's frame, (frames, 4, 3)."""
     trace.require(WINDOW)
     return trace.body[:, ARMS]
 

@@ -45,7 +45,7 @@ def foot_sliding(trace: Trace) -> Floats:
 
 
 def diversity(trace: Trace) -> Floats:
-    """The BEAT2 benchmark's: the L1 distance of all joints from the clip's mean pose, in metres."""
+    """In metres, the L1 distance of all joints from the clip's mean pose, as in BEAT2."""
     trace.require(MIN_DIVERSITY_FRAMES)
     mean = trace.body.mean(axis=0, dtype=np.float64).astype(np.float32)
     return np.abs(trace.body - mean).sum(axis=(1, 2))

@@ -13,16 +13,16 @@ from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.corpora.layouts import find_recordings
 from gesticulate.corpora.recording import printable
 from gesticulate.errors import GesticulateError
-from gesticulate.evaluation.clips import Clip
+from gesticulate.evaluation.clips import LazyClip
 
 type Sounds = AudioLike | Iterable[AudioLike]
 """Recordings, or folders of them."""
 
 
 def pair(names: Sequence[str], others: Sequence[str]) -> list[int | None]:
-    """For each name, the index of the other that it is or holds: `talk` for `res_talk-2`.
+    """For each name, the index in `others` of the longest name that it contains, or None.
 
-    The longest wins, and a tie pairs nothing.
+    Whole words are compared, so `res_talk-2` contains `talk`. A tie pairs nothing.
     """
     known = defaultdict(list)
     for index, other in enumerate(others):
@@ -39,7 +39,7 @@ def pair(names: Sequence[str], others: Sequence[str]) -> list[int | None]:
 
 
 def pair_or_share(names: Sequence[str], others: Sequence[str]) -> list[int | None]:
-    """As `pair`; but a lone other, if no name holds it, goes with them all."""
+    """As `pair`, but a single other that no name contains is paired with every name."""
     pairs = pair(names, others)
     return [0] * len(names) if len(others) == 1 and 0 not in pairs else pairs
 
@@ -49,9 +49,9 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def with_audio(
-    sets: Mapping[str, list[Clip]], real: Mapping[str, list[Clip]], sounds: Sounds
-) -> tuple[dict[str, list[Clip]], dict[str, list[Clip]], list[str]]:
-    """Both kinds of set with the given sounds in place of their own, and what went unpaired."""
+    sets: Mapping[str, list[LazyClip]], real: Mapping[str, list[LazyClip]], sounds: Sounds
+) -> tuple[dict[str, list[LazyClip]], dict[str, list[LazyClip]], list[str]]:
+    """Give each clip the sound that pairs with it. Returns `sets`, `real` and warnings."""
     named, inside = _found(sounds)
     given = named + inside
     stems = ["" if isinstance(s, Audio) else s.stem for s in given]
@@ -60,7 +60,7 @@ def with_audio(
     pairs += pair([clip.name for clips in real.values() for clip in clips], stems)
     waiting = iter(pairs)
 
-    def heard(clip: Clip) -> Clip:
+    def heard(clip: LazyClip) -> LazyClip:
         index = next(waiting)
         return clip if index is None else replace(clip, audio=partial(Audio.open, given[index]))
 

@@ -11,7 +11,7 @@ from matplotlib import rc_context
 
 from gesticulate.body.smplx import FPS
 from gesticulate.evaluation import plots
-from gesticulate.evaluation.clips import Clip
+from gesticulate.evaluation.clips import LazyClip
 from gesticulate.evaluation.pairing import pair
 from gesticulate.evaluation.results import Evaluation
 from gesticulate.evaluation.samples import Samples
@@ -27,7 +27,7 @@ SECONDS = 15
 def write_report(
     folder: Path,
     evaluation: Evaluation,
-    clips: Mapping[str, list[Clip]],
+    clips: Mapping[str, list[LazyClip]],
     samples: Mapping[str, Samples],
     progress: Progress,
 ) -> None:
@@ -42,7 +42,7 @@ def write_report(
         side_by_side(motions, draft / "side-by-side.mp4", progress=progress)
 
 
-def _shown(clips: Mapping[str, list[Clip]]) -> dict[str, Clip]:
+def _shown(clips: Mapping[str, list[LazyClip]]) -> dict[str, LazyClip]:
     """By label, the first clip of the first set, and of each other set the one most like it."""
     first = next(iter(clips.values()))[0].name
     shown = {}
@@ -53,7 +53,7 @@ def _shown(clips: Mapping[str, list[Clip]]) -> dict[str, Clip]:
     return shown
 
 
-def _start(clip: Clip) -> Motion:
+def _start(clip: LazyClip) -> Motion:
     motion, frames = clip.read(), SECONDS * FPS
     return Motion(motion.poses[:frames], motion.trans[:frames], clip.audio and clip.audio())
 

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 FORMAT = 1
-"""Of the JSON."""
+"""The version of the JSON layout."""
 NOT_ENOUGH = "not enough data"
 CROSS_IDENTITY = "fgd_to_"
-"""With a real set's name after it, the key of the FGD to that set alone."""
+"""The prefix of the key for the FGD to one real set, whose name follows."""
 
 
 class Metric(NamedTuple):
@@ -69,7 +69,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Scores(Mapping[str, Score]):
-    """One set's, by metric."""
+    """The scores of one set of clips, by the metric's key."""
 
     clips: int
     seconds: float
@@ -102,7 +102,7 @@ class Evaluation:
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        """Those that any set has, in the table's order. Each FGD names its encoder."""
+        """The metrics that any set has, in the table's order. Each FGD names its encoder."""
         found = dict.fromkeys(key for scores in self.sets.values() for key in scores)
         fgd = METRICS["fgd"]._replace(unit=f"encoder {self.encoder}")
         crossed = {
@@ -125,7 +125,7 @@ class Evaluation:
         return rows
 
     def notes(self) -> list[str]:
-        """What a reader of the table must know."""
+        """The table's footnotes: what the brackets mean, and where data was short."""
         notes: dict[tuple[str, str], list[str]] = {}
         for name, scores in self.sets.items():
             for key in filter(scores.__contains__, self.metrics):

@@ -1,4 +1,4 @@
-"""`evaluate`: motion, or a model and a corpus, in; scores out."""
+"""`evaluate`, which scores motion, or a model on a corpus."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
@@ -10,14 +10,14 @@ from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.evaluation import likeness
-from gesticulate.evaluation.clips import Clip, Sets, Sources, find_clips, find_sets
+from gesticulate.evaluation.clips import LazyClip, Sets, Sources, find_clips, find_sets
+from gesticulate.evaluation.corpus_run import run_on_corpus
 from gesticulate.evaluation.encoder import Encoder
 from gesticulate.evaluation.measurer import Measurer
 from gesticulate.evaluation.pairing import Sounds, with_audio
 from gesticulate.evaluation.results import Evaluation
 from gesticulate.evaluation.scoring import score
 from gesticulate.evaluation.trace import Trace
-from gesticulate.evaluation.trial import run_trial
 from gesticulate.files import PathLike, check_vacant
 from gesticulate.progress import Progress, unwatched
 
@@ -72,11 +72,14 @@ def evaluate(
         gestures.clip(cue.name, cue.hand)
     bases, training = find_clips(base), find_clips(train)
 
-    warnings, trial = [], None
+    warnings, corpus_run = [], None
     if data is not None:
-        trial = run_trial(model, Path(data), speakers, seed, device, set, progress)
-        sets, warnings = {_unused(trial.name, sets): trial.made} | sets, trial.warnings
-        real_sets = real_sets or {"real": trial.real}
+        corpus_run = run_on_corpus(model, Path(data), speakers, seed, device, set, progress)
+        sets, warnings = (
+            {_unused(corpus_run.name, sets): corpus_run.made} | sets,
+            corpus_run.warnings,
+        )
+        real_sets = real_sets or {"real": corpus_run.real}
     sets, real_sets, unpaired = with_audio(sets, real_sets, audio)
     columns = {
         name: _unused("real" if len(real_sets) == 1 else f"real {name}", sets) for name in real_sets
@@ -100,8 +103,8 @@ def evaluate(
         fgd_encoder.name if real_sets else None,
         measurer.warnings,
     )
-    if trial and save:
-        trial.save(Path(save))
+    if corpus_run and save:
+        corpus_run.save(Path(save))
     if report:
         write_report(Path(report), evaluation, clips, samples, progress)
     return evaluation
@@ -128,7 +131,7 @@ def _check_outputs(save: PathLike | None, report: PathLike | None) -> None:
         check_vacant(Path(folder))
 
 
-def _training_arms(clips: Sequence[Clip], progress: Progress) -> list[Floats]:
+def _training_arms(clips: Sequence[LazyClip], progress: Progress) -> list[Floats]:
     arms = []
     for done, clip in enumerate(clips, 1):
         if clip.split in (None, "train") and len(motion := clip.read()) >= likeness.WINDOW:

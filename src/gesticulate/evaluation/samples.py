@@ -11,7 +11,7 @@ from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FPS, SMPLX
 from gesticulate.evaluation import likeness, movement, timing
 from gesticulate.evaluation.bootstrap import Series
-from gesticulate.evaluation.cued import Gesture, gesture_error
+from gesticulate.evaluation.cued import CuedSpan, gesture_error
 from gesticulate.evaluation.encoder import Encoder
 from gesticulate.evaluation.trace import NotEnoughData, Trace
 
@@ -34,7 +34,7 @@ class Samples:
     series: dict[str, list[Series]] = field(default_factory=lambda: defaultdict(list))
     """By metric, from each clip that had enough data for it. For a distance they are features."""
     shortfalls: dict[str, str] = field(default_factory=dict)
-    """By metric, why some clip gave none."""
+    """By metric, the reason why some clip had too little data for it."""
 
     def add_movement(self, trace: Trace) -> None:
         self.clips += 1
@@ -64,7 +64,7 @@ class Samples:
             lambda: likeness.training_distance(likeness.arms(trace), training),
         )
 
-    def add_errors(self, trace: Trace, gestures: Sequence[Gesture], base: Trace | None) -> None:
+    def add_errors(self, trace: Trace, gestures: Sequence[CuedSpan], base: Trace | None) -> None:
         if base is not None and not gestures:
             self._add("mpjpe", trace, partial(movement.mpjpe, trace, base, range(len(SMPLX))))
         if not gestures:
@@ -77,7 +77,7 @@ class Samples:
     def _add(
         self, metric: str, trace: Trace, measure: Callable[[], Floats], steady: bool = True
     ) -> None:
-        """`steady` samples cover the whole clip; others are one a frame, for some of its frames."""
+        """Keep `measure`'s samples. If `steady` they span the clip, else some of its frames."""
         try:
             values = measure()
         except NotEnoughData as reason:

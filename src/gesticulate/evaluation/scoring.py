@@ -13,7 +13,7 @@ _DISTANCES = ("fgd", "kinematic_distance")
 
 
 def score(samples: Samples, real: Mapping[str, Samples]) -> Scores:
-    """`real` has each speaker's motion. If `samples` is one of them, it is set beside the rest."""
+    """Score one set. `real` has the real sets; one of those is compared only with the others."""
     own = (samples.series.keys() | samples.shortfalls.keys()).difference(_DISTANCES)
     scores = {metric: _summary(samples, metric) for metric in own}
     others = {name: theirs for name, theirs in real.items() if theirs is not samples}

@@ -15,7 +15,7 @@ from gesticulate.evaluation.trace import HEAD, WRISTS, NotEnoughData, Trace, rat
 
 UPPER_BODY = [3, 6, 9, *range(12, 22)]
 CROP, REACH, SIGMA_SECONDS = 60, 7, 0.3
-"""The benchmark's: frames left out at each end, frames about a motion beat, and the tolerance."""
+"""From BEAT2: frames left out at each end, frames about a motion beat, and the tolerance."""
 SHIFTS, LEAST_SHIFT_SECONDS = 32, 2
 MIN_FRAMES, MIN_ONSETS = 9 * FPS, 8
 LEADS = range(3, 7)
@@ -33,7 +33,7 @@ class Sound:
 
     @staticmethod
     def of(audio: AudioLike, frames: int) -> Sound:
-        """The first `frames` of speech or music, or all of it if it is shorter."""
+        """Measure the first `frames` of a recording, or all of it if it is shorter."""
         samples = Audio.open(audio).samples(RATE)[: frames * RATE // FPS + 1]
         starts = np.arange(max(1, len(samples) * FPS // RATE)) * RATE // FPS
         level = np.add.reduceat(np.square(samples), starts) ** 0.25
@@ -98,7 +98,7 @@ def _nearness(times: Floats, beats: Floats) -> Floats:
 
 
 def _pulse(signal: Floats) -> Floats:
-    """What changes at the pace of syllables and words, with unit variance unless nothing does."""
+    """Band-pass a signal to the pace of syllables and words, and standardise it."""
     fine, coarse = (blurred(signal, sigma, 4, "symmetric") for sigma in (FPS / 15, FPS / 2))
     band = fine - coarse
     return (band - band.mean()) / (band.std() + 1e-9)

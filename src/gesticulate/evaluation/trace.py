@@ -1,4 +1,4 @@
-"""Where a motion takes its joints: what every metric starts from."""
+"""A motion's joint rotations and positions, from which every metric is computed."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""From a wrist's place and a hand's bearing to an arm that a person could hold."""
+"""Inverse kinematics: a natural arm pose for a wrist's position and a hand's direction."""
 
 from collections.abc import Sequence
 

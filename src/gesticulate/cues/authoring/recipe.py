@@ -28,7 +28,7 @@ class Arm(Settings):
 
 
 class Key(Settings):
-    """What it leaves out stays as the key before had it."""
+    """A key pose. Whatever it does not set stays as in the key before."""
 
     takes: Positive
     lead: Arm | None = None

@@ -11,7 +11,7 @@ from gesticulate.corpora.prepared import WORDS, Prepared
 from gesticulate.corpora.recording import Recording, printable
 from gesticulate.corpora.selection import Speakers, select, wanted_speakers
 from gesticulate.errors import GesticulateError
-from gesticulate.evaluation.clips import Clip, is_prepared
+from gesticulate.evaluation.clips import LazyClip, is_prepared
 from gesticulate.files import PathLike, explained, whole
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress
@@ -22,22 +22,23 @@ NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Trial:
+class CorpusRun:
+    """What the model `name` made for each test take, beside the real takes."""
+
     name: str
-    """The model's."""
-    made: list[Clip]
-    real: list[Clip]
+    made: list[LazyClip]
+    real: list[LazyClip]
     warnings: list[str]
 
     def save(self, folder: Path) -> None:
-        """As PantoMatrix, the BEAT2 benchmark's code, saves and reads a model's results."""
+        """Write the motion into a new folder, named as the BEAT2 benchmark's code expects."""
         with whole(folder) as draft:
             draft.mkdir()
             for clip in self.made:
                 clip.read().save(draft / f"{clip.name.replace('/', '_')}_output.npz")
 
 
-def run_trial(
+def run_on_corpus(
     model: PathLike | None,
     data: Path,
     speakers: Speakers,
@@ -45,7 +46,7 @@ def run_trial(
     device: str,
     settings: Mapping[str, object],
     progress: Progress,
-) -> Trial:
+) -> CorpusRun:
     takes, warnings = _test_split(data, speakers)
     name = printable(Path(model or DEFAULT_MODEL).resolve().name)
     # Takes that share a name get their folders in front of it, which differ between corpora.
@@ -61,17 +62,17 @@ def run_trial(
         # One seed for all would give every take the same noise.
         made.append(_perform(loaded, take, seed + index, settings))
         progress("Gesturing", len(made) / len(takes))
-    return Trial(name, made, takes, warnings)
+    return CorpusRun(name, made, takes, warnings)
 
 
-def _test_split(data: Path, speakers: Speakers) -> tuple[list[Clip], list[str]]:
-    """Its takes that have motion and sound, and warnings of those that lack one."""
+def _test_split(data: Path, speakers: Speakers) -> tuple[list[LazyClip], list[str]]:
+    """The test takes that have motion and sound, and a warning for each without sound."""
     if is_prepared(data):
         prepared = Prepared.open(data)
-        clips = [Clip.of_take(prepared, take) for take in prepared.takes if take.has_motion]
+        clips = [LazyClip.of_take(prepared, take) for take in prepared.takes if take.has_motion]
     else:
         clips = [
-            replace(Clip.of_recording(recording), name=name, split=split)
+            replace(LazyClip.of_recording(recording), name=name, split=split)
             for recording, name, split in select([data], None, False, {})[0]
             if recording.motion
         ]
@@ -89,8 +90,8 @@ def _test_split(data: Path, speakers: Speakers) -> tuple[list[Clip], list[str]]:
     return sorted((clip for clip in tests if clip.audio), key=lambda clip: clip.name), warnings
 
 
-def _perform(model: Model, take: Clip, seed: int, settings: Mapping[str, object]) -> Clip:
-    """In the take's style, if the model has it, and no longer than the take."""
+def _perform(model: Model, take: LazyClip, seed: int, settings: Mapping[str, object]) -> LazyClip:
+    """Generate for a take's speech, in its style if the model has it, cut to its length."""
     assert take.audio
     style = take.style if take.style in model.styles else None
     words = take.transcript if model.needs_words else None
