@@ -17,10 +17,10 @@ import gesticulate
 from gesticulate.body.interpolation import blend
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
 from gesticulate.body.smplx import FEET, FPS, SMPLX
+from gesticulate.constraints.gestures import LONGEST_RAMP
 from gesticulate.cues.activity import own_turns
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.gestures import add_gesture
-from gesticulate.cues.integration import LONGEST_RAMP
 from gesticulate.cues.joints import ARM, LEGS
 from gesticulate.evaluation.movement import jerk
 from gesticulate.evaluation.trace import Trace, rate

@@ -21,12 +21,12 @@ import gesticulate
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FPS
+from gesticulate.conditions import CONDITIONS
 from gesticulate.devices import import_onnxruntime, onnx_threads
 from gesticulate.files import DEMO_SPEECH
 from gesticulate.presets import find_preset
 from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import ModelFolder
-from gesticulate.settings import WINDOW_CONDITIONS
 
 PUBLISHED_STEPS = 20
 WINDOWS_IN_A_MINUTE = 11
@@ -74,7 +74,7 @@ def network_rate(folder: ModelFolder, windows: int = 18) -> float:
     frames = preset.windows.frames
     noisy = rng.standard_normal((windows, frames, len(folder.normalisation.mean)), np.float32)
     conditions = {
-        name: rng.random((windows, *[frames] * (name not in WINDOW_CONDITIONS), width), np.float32)
+        name: rng.random(CONDITIONS[name].shape(windows, frames, width), np.float32)
         for name, width in folder.manifest.widths.items()
     }
     seconds = seconds_for(partial(OnnxDenoiser(folder), noisy, np.ones(windows), conditions))

@@ -13,10 +13,10 @@ from sizes import Size
 
 import gesticulate
 from gesticulate import GesticulateError
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepared import Prepared
 from gesticulate.presets import find_preset
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.features import Features
 
 
 @dataclass(frozen=True)

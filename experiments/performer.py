@@ -13,21 +13,14 @@ from runs import Changes
 
 from gesticulate import Cue, Motion
 from gesticulate.arrays import Floats
-from gesticulate.body.smplx import FPS
+from gesticulate.conditions.encoders import text_encoder
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepared import Prepared, Take
 from gesticulate.cues.bank import Bank
-from gesticulate.cues.integration import Integration
 from gesticulate.evaluation.trace import Trace
 from gesticulate.files import whole
-from gesticulate.representation.channels import Representation
-from gesticulate.representation.normalisation import Normalisation
-from gesticulate.runtime.denoiser import Denoiser, OnnxDenoiser
-from gesticulate.runtime.features import Features
 from gesticulate.runtime.folder import ModelFolder
-from gesticulate.runtime.manner import manner
-from gesticulate.runtime.sampling import Sampling
-from gesticulate.runtime.synthesis import Synthesis
-from gesticulate.runtime.torch_denoiser import TorchDenoiser
+from gesticulate.runtime.model import Model, load
 from gesticulate.settings import Preset
 
 type Prompt = Literal["true", "empty", "wrong"]
@@ -58,9 +51,11 @@ class Performer:
         name = f"{Path(take.name).name}-{seed}-{fingerprint(recipe)}.npz"
         path = self.model.parents[1] / "motions" / self.model.name / name
         if not path.exists():
-            sampling, features = self._sampling(seed, cues), self._features(take)
+            features, style = self._features(take), take.style
+            options = {"seed": seed, "cues": cues, "bank": self._bank, "set": self.changes}
+            options["style"] = style if style in self._model.styles else None
             began = time.process_time()
-            motion = Synthesis(*self._spaces).run(sampling, features, take.frames, None)
+            motion = self._model.from_features(features, take.frames, **options)
             cost = time.process_time() - began
             path.parent.mkdir(parents=True, exist_ok=True)
             with whole(path) as draft:
@@ -68,21 +63,13 @@ class Performer:
         with np.load(path) as kept:
             return Rendition(Trace(Motion(kept["poses"], kept["trans"])), float(kept["cost"]))
 
-    def _sampling(self, seed: int, cues: Sequence[Cue]) -> Sampling:
-        edit = None
-        if cues:
-            edit = Integration(Bank.open(self.bank), self.preset, *self._spaces)
-            for cue in cues:
-                edit.add(cue)
-        return Sampling(self.preset, self._denoiser, np.random.default_rng(seed), edit=edit)
-
     def _features(self, take: Take) -> Mapping[str, Floats]:
-        manifest, names = self._folder.manifest, self._encoders.names
-        features = manner(manifest, take.style if take.style in manifest.styles else None)
-        for role in names.keys() & manifest.widths.keys():
-            features[role] = self.data.feature(take, names[role])
+        names = Features(self.preset).names
+        roles = names.keys() & self._folder.manifest.widths.keys()
+        features = {role: self.data.feature(take, names[role]) for role in roles}
         if self.prompt == "empty":
-            features["sentence"] = self._encoders.of_words([], take.frames / FPS)["sentence"]
+            nothing = text_encoder(self.preset.conditions.text_encoder, self.device)([""])
+            features["sentence"] = nothing
         if self.prompt == "wrong":  # what the speaker said half a take away
             sentences = features["sentence"]
             features["sentence"] = np.roll(sentences, len(sentences) // 2, axis=0)
@@ -93,15 +80,9 @@ class Performer:
         return ModelFolder.read(self.model)
 
     @cached_property
-    def _encoders(self) -> Features:
-        return Features(self.preset, self.device)
+    def _model(self) -> Model:
+        return load(self.model, device=self.device)
 
     @cached_property
-    def _denoiser(self) -> Denoiser:
-        if self.device == "cpu":
-            return OnnxDenoiser(self._folder)
-        return TorchDenoiser.load(self._folder, self.device)
-
-    @property
-    def _spaces(self) -> tuple[Representation, Normalisation]:
-        return Representation(self.preset.channels), self._folder.normalisation
+    def _bank(self) -> Bank:
+        return Bank.open(self.bank)

@@ -7,10 +7,10 @@ import torch
 from synthetic import swaying, voice
 
 from gesticulate import Motion
+from gesticulate.conditions import CONDITIONS
 from gesticulate.nets.denoiser import Denoiser
 from gesticulate.presets import find_preset
 from gesticulate.representation.channels import Representation
-from gesticulate.settings import LATENT_WIDTH, WINDOW_CONDITIONS
 
 SMALL = {
     "width": 32,
@@ -29,14 +29,14 @@ def small_preset(name, **changes):
 def widths_for(preset):
     speech = 533 if preset.conditions.audio_encoder == "waveform" else 3
     widths = {"heard": 1, "known": 1, "speech": speech, "words": 1, "style": 2, "sentence": 5}
-    return widths | ({"latent": LATENT_WIDTH} if preset.adversarial else {})
+    return widths | ({"latent": CONDITIONS["latent"].width()} if preset.adversarial else {})
 
 
 def random_batch(preset, size=3):
     torch.manual_seed(0)
     frames = preset.windows.frames
     batch = {
-        name: torch.rand((size, width) if name in WINDOW_CONDITIONS else (size, frames, width))
+        name: torch.rand(CONDITIONS[name].shape(size, frames, width))
         for name, width in widths_for(preset).items()
     }
     clean = Representation(preset.channels).encode(swaying(2 * frames, size=0.05))[:frames]

@@ -14,13 +14,6 @@ type Positive = Annotated[float, Field(gt=0)]
 type Weight = Annotated[float, Field(ge=0)]
 type Share = Annotated[float, Field(ge=0, le=1)]
 
-WINDOW_CONDITIONS = ("style", "energy", "mirrored", "sentence", "latent")
-"""The denoiser's conditions that hold for a whole window. The others have a row for each frame."""
-DROPPED_CONDITIONS = ("heard", "style", "sentence")
-"""Zero these, and the denoiser is unconditional."""
-VOCABULARY = 8192
-"""Words are hashed to this many tokens, so that a model needs no word list. 0 is no word."""
-LATENT_WIDTH = 64
 ADJUSTABLE = (
     "integration.",
     "channels.plant_feet",
@@ -52,6 +45,8 @@ class Conditions(Settings):
     """Taught by calming and enlivening re-timed windows."""
     mirrored: bool = False
     """Tell mirrored windows from the others, so that the speaker keeps their leading hand."""
+    more: tuple[str, ...] = ()
+    """The names of any other conditions, from `conditions/declared`."""
     dropout: Share = 0.05
     """Training windows without their conditions, which guidance needs."""
 
@@ -261,3 +256,16 @@ class Preset(Settings):
             return Preset.model_validate(settings)
         except ValidationError as error:
             raise GesticulateError(f"bad setting: {first_problem(error)}") from error
+
+    def adjusted(self, changes: Mapping[str, Any]) -> Preset:
+        """As `changed`, for a trained model: only settings that need no training may change."""
+        preset, own = self.changed(changes), self.flat()
+        for name, value in preset.flat().items():
+            if value != own[name] and not name.startswith(ADJUSTABLE):
+                raise GesticulateError(f"{name} is fixed once a model is trained")
+        steps, now = self.diffusion.steps, preset.diffusion
+        if self.adversarial and (now.steps != steps or now.sampler == "dpm-solver-2"):
+            raise GesticulateError(
+                f"this model was trained adversarially for {steps} steps, and knows no others"
+            )
+        return preset

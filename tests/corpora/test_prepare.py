@@ -10,12 +10,13 @@ from typer.testing import CliRunner
 
 from gesticulate.audio.source import Audio
 from gesticulate.cli import app
+from gesticulate.conditions.analysis import Analysis
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepare import prepare
 from gesticulate.corpora.prepared import Prepared
 from gesticulate.errors import GesticulateError
 from gesticulate.motion import Motion
 from gesticulate.presets import find_preset
-from gesticulate.runtime.features import Features
 
 COMPACT = Features(find_preset("compact"))
 
@@ -50,7 +51,7 @@ def test_features_are_those_of_the_trimmed_recording(corpus, out):
         (30, False, True),
     ]
     assert Audio.open((data.audio(both), RATE)).samples(RATE) == pytest.approx(voice(1), abs=1e-4)
-    expected = COMPACT.of_audio(Audio.open((voice(1), RATE)))
+    expected = COMPACT.of_sound(Analysis(Audio.open((voice(1), RATE))))
     expected |= COMPACT.of_motion(Motion.load(corpus / "both.npz").animation)
     for role, name in COMPACT.names.items():
         assert data.feature(both, name) == pytest.approx(expected[role], abs=0.01)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from gesticulate.cues.anchoring import steered
+from gesticulate.cues.integration import Integration
 
 from gesticulate import Cue
-from gesticulate.cues.anchoring import steered
 from gesticulate.cues.bank import Bank
-from gesticulate.cues.integration import Integration
 from gesticulate.diffusion.sampling import Sampler
 from gesticulate.diffusion.schedule import Schedule
 from gesticulate.presets import find_preset

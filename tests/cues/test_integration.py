@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from clearance import depth
 from clips import curl
+from gesticulate.cues.integration import Integration
 
 import gesticulate
 from gesticulate import Cue, GesticulateError, Motion
@@ -11,7 +12,6 @@ from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
 from gesticulate.body.smplx import FEET, SMPLX
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.gestures import add_gesture
-from gesticulate.cues.integration import Integration
 from gesticulate.cues.joints import ARM, HAND, HEAD
 from gesticulate.presets import PRESETS, find_preset
 from gesticulate.representation.channels import Representation

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
+from gesticulate.conditions import CONDITIONS
 from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import ModelFolder
-from gesticulate.settings import WINDOW_CONDITIONS
 
 
 @pytest.mark.parametrize(("threads", "frames"), [(1, 32), (3, 48), (2, 128)])
@@ -17,7 +17,7 @@ def test_a_window_comes_out_the_same_to_the_bit_in_any_batch(monkeypatch, thread
     denoiser, time = OnnxDenoiser(folder), rng.random(7)
     noisy = rng.normal(size=(7, frames, len(folder.normalisation.mean)))
     conditions = {
-        name: rng.random((7, width) if name in WINDOW_CONDITIONS else (7, frames, width))
+        name: rng.random(CONDITIONS[name].shape(7, frames, width))
         for name, width in folder.manifest.widths.items()
     }
 

@@ -15,10 +15,10 @@ from tiny import SMALL, write_corpus, write_encoders
 
 import gesticulate
 from gesticulate import GesticulateError
+from gesticulate.conditions import CONDITIONS
 from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import ModelFolder
 from gesticulate.runtime.torch_denoiser import TorchDenoiser
-from gesticulate.settings import WINDOW_CONDITIONS
 from gesticulate.training.objective import Objective
 
 ADVERSARIAL = SMALL | {"layers": 1, "root_layers": 1, "adversary": "semi-implicit"}
@@ -61,7 +61,7 @@ def test_each_preset_at_full_size_trains_exports_and_generates(preset, corpus, t
     folder, rng = ModelFolder.read(tmp_path / "model"), np.random.default_rng(0)
     frames = model.preset.windows.frames - 8
     given = {
-        name: rng.random((3, width) if name in WINDOW_CONDITIONS else (3, frames, width))
+        name: rng.random(CONDITIONS[name].shape(3, frames, width))
         for name, width in folder.manifest.widths.items()
     }
     inputs = rng.normal(size=(3, frames, len(folder.normalisation.mean))), rng.random(3), given

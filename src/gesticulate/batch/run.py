@@ -20,7 +20,8 @@ from gesticulate.files import PathLike, check_writable, explained
 from gesticulate.formats.options import WriteOptions
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.model import Model, check_seed, load
+from gesticulate.runtime.model import Model, load
+from gesticulate.runtime.options import Options
 from gesticulate.words import Tag
 from gesticulate.words.transcripts import read_transcript
 
@@ -65,7 +66,7 @@ def generate(
 
     If some recordings fail, the rest are made before the error is raised.
     """
-    check_seed(seed)
+    Options(seed=seed)
     paths = [Path(speech)] if isinstance(speech, str | os.PathLike) else list(map(Path, speech))
     words = None if transcript is None else Path(transcript)
     lines = _lines(paths, Path(output), format, seed, words)

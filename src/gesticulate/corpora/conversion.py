@@ -11,12 +11,13 @@ from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
 from gesticulate.audio.wav import samples_to_int16
 from gesticulate.body.smplx import FPS
+from gesticulate.conditions.analysis import Analysis
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepared import AUDIO, MOTION, WORDS, mapped, store
 from gesticulate.corpora.recording import Recording
 from gesticulate.errors import GesticulateError
 from gesticulate.files import explained, whole
 from gesticulate.motion import Motion
-from gesticulate.runtime.features import Features
 from gesticulate.words import Word
 from gesticulate.words.timing import timed_transcript
 from gesticulate.words.transcripts import TIMED
@@ -78,17 +79,13 @@ class Conversion:
                 draft.write_text(json.dumps(kept), "utf-8")
         return problem
 
-    def add_features(self, features: Features, frames: int) -> None:
+    def add_features(self, features: Features, device: str) -> None:
         missing = {role for role, name in features.names.items() if not self.has(name)}
         computed: dict[str, Floats] = {}
         if "channels" in missing:
             computed |= features.of_motion(Motion.load(self.folder / MOTION).animation)
-        if missing & {"speech", "stress"}:
-            computed |= features.of_audio(self._audio())
-        if missing & {"words", "sentence"}:
-            with explained("read", self.folder / WORDS):
-                words = [Word(*word) for word in json.loads((self.folder / WORDS).read_bytes())]
-            computed |= features.of_words(words, frames / FPS)
+        if missing - computed.keys():
+            computed |= features.of_sound(Analysis(self._audio(), self._words, device), missing)
         for role in missing:
             with whole(self.folder / f"{features.names[role]}.npy") as draft:
                 store(draft, computed[role].astype(np.float32, copy=False))
@@ -97,6 +94,10 @@ class Conversion:
         """Whether the feature is stored, or does not apply to this take."""
         source = self.recording.motion if feature.startswith("channels") else self.recording.audio
         return not source or (self.folder / f"{feature}.npy").exists()
+
+    def _words(self) -> list[Word]:
+        with explained("read", self.folder / WORDS):
+            return [Word(*word) for word in json.loads((self.folder / WORDS).read_bytes())]
 
     def _audio(self) -> Audio:
         return Audio.open((mapped(self.folder / AUDIO), RATE))

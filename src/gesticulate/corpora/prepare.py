@@ -11,6 +11,8 @@ import numpy as np
 
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
+from gesticulate.conditions.analysis import Analysis
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.conversion import Conversion, Unusable
 from gesticulate.corpora.output import claimed, find_manifest
 from gesticulate.corpora.prepared import TAKES, Manifest, Take
@@ -20,7 +22,6 @@ from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
 from gesticulate.presets import find_preset
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.features import Features
 
 MAX_THREADS = 8
 
@@ -60,9 +61,10 @@ def prepare(
         with needs_extra("speech"):
             from gesticulate.devices import torch_device
         torch_device(device)
-    features = Features(settings, device)
+    features = Features(settings)
     if any(choice.recording.audio for choice in chosen):
-        _load_encoders(features)
+        # Now, so that an encoder that is missing is reported before the long work.
+        features.of_sound(Analysis(Audio.open((np.zeros(RATE), RATE)), device=device))
     pretrained = settings.conditions.audio_encoder not in ("prosody", "waveform")
     threads = min(MAX_THREADS, os.cpu_count() or 1)
 
@@ -76,7 +78,7 @@ def prepare(
     def complete(job: tuple[Take, Conversion]) -> Skipped | None:
         take, conversion = job
         problem = conversion.transcribe(features.needs_words, device)
-        conversion.add_features(features, take.frames)
+        conversion.add_features(features, device)
         return Skipped(f"the transcript of {take.name}", problem) if problem else None
 
     with claimed(folder, earlier):
@@ -97,12 +99,6 @@ def prepare(
     return Report(
         takes, skipped + [Skipped(t.name, reason) for t in earlier.takes if t.key not in listed]
     )
-
-
-def _load_encoders(features: Features) -> None:
-    """Now, so that one that is missing is reported before the long work."""
-    features.of_audio(Audio.open((np.zeros(RATE), RATE)))
-    features.of_words([], 1)
 
 
 def _take(choice: Chosen, frames: int) -> Take:

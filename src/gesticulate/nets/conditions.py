@@ -6,9 +6,11 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from gesticulate.conditions import CONDITIONS, MEASURED
+from gesticulate.conditions.declared.words import VOCABULARY
 from gesticulate.nets.convolution import Block, normalised
 from gesticulate.nets.tokens import stacked
-from gesticulate.settings import VOCABULARY, WINDOW_CONDITIONS, Preset
+from gesticulate.settings import Preset
 
 TIME_FREQUENCIES = 8
 EMBEDDING_WIDTH = 64
@@ -53,7 +55,7 @@ class ConditionEncoder(nn.Module):
             self.embed["speech"] = WaveformEncoder()
         self.local, self.overall = nn.ModuleDict(), nn.ModuleDict()
         for name, inputs in widths.items():
-            if name in WINDOW_CONDITIONS:
+            if not CONDITIONS[name].per_frame:
                 self.overall[name] = nn.Linear(inputs, width, bias=False)
             else:
                 features = EMBEDDING_WIDTH if name in self.embed else inputs
@@ -70,7 +72,7 @@ class ConditionEncoder(nn.Module):
         terms = []
         for name, project in self.local.items():
             values = self.embed[name](conditions[name]) if name in self.embed else conditions[name]
-            if name in ("speech", "words"):
+            if name in MEASURED:
                 values = values * conditions["heard"]
             terms.append(project(stacked(values, self.size)))
         local = self.head(normalised(self.blocks(sum(terms[1:], terms[0]))))

@@ -16,16 +16,7 @@ BACKBONES = {"convolution": ConvolutionalBackbone, "transformer": TransformerBac
 
 
 class Denoiser(nn.Module):
-    """`widths` names the conditions that it takes, with the number of features of each.
-
-    heard     (batch, frames, 1)  0 where there is no audio, or it has yet to come
-    known     (batch, frames, 1)  1 where the motion is settled, and given clean: the seed poses
-    speech    (batch, frames, features)
-    words     (batch, frames, 1)  tokens
-    style     (batch, styles)     one-hot
-    sentence  (batch, features)
-    latent    (batch, features)   an adversarial model's z
-    """
+    """`widths` names the conditions that it takes, with the number of features of each."""
 
     def __init__(self, preset: Preset, widths: Mapping[str, int]) -> None:
         super().__init__()

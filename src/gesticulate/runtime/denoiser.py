@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
+from gesticulate.conditions.declared.style import STYLE
 from gesticulate.devices import import_onnxruntime, onnx_threads, thread_count
 from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
@@ -47,7 +48,7 @@ class OnnxDenoiser:
         manifest = folder.manifest
         expected = manifest.widths | {"noisy": Representation(manifest.preset.channels).count}
         taken = {i.name: i.shape[-1] for i in self._session.get_inputs() if i.name != "time"}
-        if taken != expected or taken.get("style", 0) != len(manifest.styles):
+        if taken != expected or taken.get(STYLE.name, 0) != len(manifest.styles):
             raise GesticulateError(f"the model's {manifest.FILE} does not describe its {GRAPH}")
 
     def __call__(self, noisy: Floats, time: Floats, conditions: Mapping[str, Floats]) -> Floats:

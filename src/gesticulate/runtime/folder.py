@@ -6,20 +6,25 @@ denoiser.onnx        the denoiser's graph, which takes its parameters from that 
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pydantic import field_validator
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from gesticulate.arrays import Floats
+from gesticulate.conditions import CHOSEN, CONDITIONS, MEASURED
+from gesticulate.conditions.declared.speech import SPEECH
 from gesticulate.errors import GesticulateError, needs_extra, unknown
 from gesticulate.files import PathLike, explained
 from gesticulate.records import Record
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
-from gesticulate.runtime.features import HEARD
+from gesticulate.representation.space import Space
 from gesticulate.settings import Preset
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "models"
@@ -45,10 +50,35 @@ class Manifest(Record):
     rest: tuple[float, ...] = ()
     """The channels of its rest pose. Format 1 has none, and rests in its mean pose."""
 
+    @field_validator("widths")
+    @classmethod
+    def _are_declared(cls, widths: dict[str, int]) -> dict[str, int]:
+        if others := widths.keys() - CONDITIONS:
+            raise ValueError(f"there is no condition {others.pop()!r}")
+        return widths
+
     @property
     def hears_prosody_alone(self) -> bool:
         """Of speech, with no words and no pretrained encoder."""
-        return self.preset.conditions.speech_prosody and self.widths.keys() & HEARD == {"speech"}
+        heard = self.widths.keys() & MEASURED
+        return self.preset.conditions.speech_prosody and heard == {SPEECH.name}
+
+    def space(self, normalisation: Normalisation) -> Space:
+        layout, rest = Representation(self.preset.channels), self.rest or normalisation.mean
+        if len(rest) != layout.count:
+            raise GesticulateError(f"the rest pose in the model's {self.FILE} is damaged")
+        return Space.resting_in(np.array(rest), layout, normalisation)
+
+    def encode_manner(self, manner: Mapping[str, Any]) -> dict[str, Floats]:
+        """The conditions that the user chooses, from values such as `{"energy": 0.5}`."""
+        encoded: dict[str, Floats] = {}
+        for name, condition in CHOSEN.items():
+            value = manner.get(name, condition.default)
+            if name in self.widths:
+                encoded[name] = np.array(condition.encode(value, self.preset, self.styles), "f4")
+            elif value != condition.default:
+                raise GesticulateError(f"this model was not trained to change its {name}")
+        return encoded
 
 
 @dataclass(frozen=True)

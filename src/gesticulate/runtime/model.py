@@ -1,37 +1,32 @@
 """A loaded model: speech in, `Motion` out."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gesticulate.arrays import Floats
-from gesticulate.audio.prosody import LOUDNESS, RATE, loudness_to_jaw, prosody
+from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio, AudioLike
-from gesticulate.body.smplx import FPS, JAW
-from gesticulate.cues.bank import Bank
+from gesticulate.body.smplx import FPS
+from gesticulate.conditions.analysis import Analysis
+from gesticulate.conditions.declared.energy import ENERGY
+from gesticulate.conditions.features import Features
 from gesticulate.cues.cue import Cue
-from gesticulate.cues.integration import Integration
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
-from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.denoiser import Denoiser, OnnxDenoiser
-from gesticulate.runtime.direction import CuesLike, Direction
-from gesticulate.runtime.features import Features
+from gesticulate.runtime.direction import Direction
 from gesticulate.runtime.folder import Manifest, ModelFolder
-from gesticulate.runtime.manner import Rest, manner
+from gesticulate.runtime.live.recorded import perform_live
+from gesticulate.runtime.offline import perform_offline
+from gesticulate.runtime.options import Options
 from gesticulate.runtime.sampling import Sampling
-from gesticulate.runtime.stream import Stream
-from gesticulate.runtime.synthesis import Synthesis
-from gesticulate.settings import ADJUSTABLE
-
-SHORTEST_WITH_REST_ENDS = 1.5
-"""Seconds that a body needs to leave its rest pose, gesture, and come back."""
+from gesticulate.runtime.stream import DEFAULT_LOOKAHEAD, Stream, check_live
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,169 +43,97 @@ class Model:
         self, manifest: Manifest, denoiser: Denoiser, normalisation: Normalisation, device: str
     ) -> None:
         self.preset, self.styles, self.terms = manifest.preset, manifest.styles, manifest.terms
-        self.has_energy = "energy" in manifest.widths
+        self.has_energy = ENERGY.name in manifest.widths
         self._manifest, self._denoiser, self._device = manifest, denoiser, device
-        self._normalisation, self._rest = normalisation, Rest(manifest, normalisation)
-        self._features = Features(self.preset, device)
+        self._space, self._features = manifest.space(normalisation), Features(self.preset)
         self.needs_words = self._features.needs_words
 
     def generate(
-        self,
-        speech: AudioLike,
-        *,
-        seed: int = 0,
-        style: str | None = None,
-        energy: float = 1,
-        in_place: bool = False,
-        rest_ends: bool = False,
-        continue_from: Motion | PathLike | None = None,
-        lookahead: float | None = None,
-        cues: CuesLike = (),
-        transcript: PathLike | None = None,
-        gestures: str = "off",
-        bank: PathLike | Bank | None = None,
-        llm_url: str | None = None,
-        llm_model: str | None = None,
-        steps: int | None = None,
-        sampler: str | None = None,
-        guidance: float | None = None,
-        set: Mapping[str, object] = {},
-        progress: Progress = unwatched,
+        self, speech: AudioLike, *, progress: Progress = unwatched, **options: Any
     ) -> Performance:
-        """Gestures for a recording, as long as it is.
+        """Gestures and a face for a recording, given as a path or `(samples, rate)`.
 
-        speech         a path, or `(samples, rate)`
-        seed           the same seed gives the same motion
-        style          one of `styles`
-        energy         from 0, nearly still, to 2, emphatic
-        in_place       keep the root and the feet still
-        rest_ends      start and end in the rest pose, in place; a short line gets more time
-        continue_from  motion whose last poses this goes on from
-        lookahead      make it as a stream would, hearing only so many seconds ahead
-        cues           gestures to make: `Cue`s, text such as "wave@3.2" for each, or a file
-        transcript     the words, with any `[tags]`; without it Whisper listens, if they are needed
-        gestures       choose gestures for the words: "off", "auto" or "llm"
-        bank           a folder of gestures besides the built-in ones
-        llm_url, llm_model        an OpenAI-compatible endpoint, for `gestures="llm"`
-        steps, sampler, guidance  in place of the model's own settings
-        set            any other setting that does not need training, by name
+        `options` are those of `runtime.options.Options`, such as `seed`, `energy` and `cues`.
         """
-        check_seed(seed)
-        named = {"steps": steps, "sampler": sampler, "guidance": guidance}
-        model = self._adjusted(set, {k: value for k, value in named.items() if value is not None})
-        features = manner(model._manifest, style, energy)
-        if rest_ends + (continue_from is not None) + (lookahead is not None) > 1:
-            raise GesticulateError("choose one of rest_ends, continue_from and lookahead")
-        if continue_from is not None and not isinstance(continue_from, Motion):
-            continue_from = Motion.load(continue_from)
-        audio, llm = Audio.open(speech), {"llm_url": llm_url, "llm_model": llm_model}
-        direction = Direction(audio, cues, transcript, gestures, bank, llm, self._device, progress)
-
-        if lookahead is not None:
-            stream = model.stream(
-                RATE, seed, lookahead, style=style, energy=energy, in_place=in_place,
-                bank=direction.bank,
-            )  # fmt: skip
-            motion = _streamed(stream, audio, chosen := direction.cues(), progress)
-            return Performance(motion.poses, motion.trans, audio, tuple(chosen))
-
-        measured, heard = self._listen(audio, direction, progress)
-        frames, chosen = len(measured), direction.cues()
-        _check_within(chosen, frames / FPS)
-        sampling = replace(model._sampling(seed), progress=progress)
-        if in_place or rest_ends:
-            sampling = replace(sampling, stance=self._rest)
-        if rest_ends:
-            sampling = replace(sampling, ending=self._rest)
-            frames = max(frames, round(SHORTEST_WITH_REST_ENDS * FPS))
-        if chosen:
-            edit = Integration(direction.bank, model.preset, *model._spaces)
-            last = max(edit.add(cue, 0 if rest_ends else None).frames.stop for cue in chosen)
-            sampling = replace(sampling, edit=edit)
-            if rest_ends:
-                frames = max(frames, math.ceil((last + 1) * FPS / self.preset.channels.fps))
-
-        before = self._rest if rest_ends else continue_from
-        motion = Synthesis(*model._spaces).run(sampling, features | heard, frames, before)
-        if self.preset.conditions.sound == "speech":
-            motion.poses[: len(measured), 3 * JAW] = loudness_to_jaw(measured[:, LOUDNESS])
-        if rest_ends:
-            motion.poses[[0, -1], 3 * JAW] = 0
-        return Performance(motion.poses, motion.trans, audio, tuple(chosen))
+        return self.perform(speech, Options.parse(**options), progress)
 
     def stream(
         self,
         sample_rate: int = RATE,
-        seed: int = 0,
-        lookahead: float = 0.1,
-        *,
-        style: str | None = None,
-        energy: float = 1,
-        in_place: bool = False,
-        bank: PathLike | Bank | None = None,
+        seed: int | None = None,
+        lookahead: float = DEFAULT_LOOKAHEAD,
+        **options: Any,
     ) -> Stream:
         """Gestures for live audio. No frame waits for more than `lookahead` seconds past its time.
 
-        The other options are those of `generate`.
+        `options` are those of `generate`, but for the ones that need the whole recording.
         """
-        check_seed(seed)
-        return Stream(
-            self._manifest,
-            self._denoiser,
-            self._spaces,
-            self._rest,
-            Bank.open(bank),
-            sample_rate=sample_rate,
-            seed=seed,
-            lookahead=lookahead,
-            style=style,
-            energy=energy,
-            in_place=in_place,
-        )
+        parsed = Options.parse(seed=seed, lookahead=lookahead, **options)
+        return self.open_stream(sample_rate, parsed)
 
-    def from_features(self, features: Mapping[str, Floats], frames: int, seed: int = 0) -> Motion:
-        """Motion for features that are already computed, such as those in prepared data."""
-        given = {name: features[name] for name in self._manifest.widths.keys() & features.keys()}
-        conditions = manner(self._manifest) | given
-        return Synthesis(*self._spaces).run(self._sampling(seed), conditions, frames, None)
+    def check(self, options: Options) -> None:
+        """Refuse options that this model cannot honour. `perform` does so too."""
+        self._adjusted(options)
 
-    def _listen(
-        self, audio: Audio, direction: Direction, progress: Progress
-    ) -> tuple[Floats, dict[str, Floats]]:
-        """The recording's prosody, and those of its features that the denoiser takes."""
-        sound, taken, heard = self._features.ready(audio), self._manifest.widths.keys(), {}
-        measured = prosody(sound, progress)
-        if "speech" in taken:
-            heard["speech"] = self._features.of_prosody(measured, sound)["speech"]
-        if taken & {"words", "sentence"}:
-            heard |= self._features.of_words(direction.transcript.words, len(measured) / FPS)
-        return measured, heard
-
-    @cached_property
-    def _spaces(self) -> tuple[Representation, Normalisation]:
-        return Representation(self.preset.channels), self._normalisation
-
-    def _sampling(self, seed: int) -> Sampling:
-        return Sampling(self.preset, self._denoiser, np.random.default_rng(seed))
-
-    def _adjusted(self, *changes: Mapping[str, object]) -> Model:
-        """The same weights under other settings."""
-        preset = self.preset
-        for change in changes:
-            preset = preset.changed(change) if change else preset
-        if preset == self.preset:
-            return self
-        own = self.preset.flat()
-        for name, value in preset.flat().items():
-            if value != own[name] and not name.startswith(ADJUSTABLE):
-                raise GesticulateError(f"{name} is fixed once a model is trained")
-        steps, now = self.preset.diffusion.steps, preset.diffusion
-        if preset.adversarial and (now.steps != steps or now.sampler == "dpm-solver-2"):
-            raise GesticulateError(
-                f"this model was trained adversarially for {steps} steps, and knows no others"
+    def perform(
+        self, speech: AudioLike, options: Options, progress: Progress = unwatched
+    ) -> Performance:
+        """As `generate`, with options that are already parsed."""
+        manifest, audio = self._adjusted(options), Audio.open(speech)
+        direction = Direction(audio, options, self._device, progress)
+        analysis = Analysis(audio, lambda: direction.transcript.words, self._device, progress)
+        cues, seed = direction.cues(), options.seed_or(analysis.checksum)
+        _check_within(cues, analysis.frames / FPS)
+        if options.lookahead is not None:
+            stream = Stream(manifest, self._denoiser, self._space, options, RATE, seed)
+            motion = perform_live(stream, audio, options, cues, progress)
+        else:
+            features = self._features.of_sound(analysis, manifest.widths)
+            heard = analysis.prosody if self.preset.conditions.sound == "speech" else None
+            sampling = self._sampling(manifest, seed, progress)
+            features |= manifest.encode_manner(options.manner)
+            motion = perform_offline(
+                sampling, self._space, features, analysis.frames, options, cues, heard
             )
-        manifest = self._manifest.model_copy(update={"preset": preset})
-        return Model(manifest, self._denoiser, self._normalisation, self._device)
+        return Performance(motion.poses, motion.trans, audio, tuple(cues), face=motion.face)
+
+    def open_stream(self, sample_rate: int, options: Options) -> Stream:
+        """As `stream`, with options that are already parsed."""
+        if options.rest_ends or options.transcript or options.gestures != "off":
+            raise GesticulateError("rest_ends, transcript and gestures need a whole recording")
+        if options.lookahead is None:
+            options = replace(options, lookahead=DEFAULT_LOOKAHEAD)
+        manifest, fresh = self._adjusted(options), int(np.random.default_rng().integers(1 << 32))
+        seed = options.seed_or(fresh)
+        stream = Stream(manifest, self._denoiser, self._space, options, sample_rate, seed)
+        for cue in options.cues:
+            stream.cue(cue)
+        return stream
+
+    def from_features(self, features: Mapping[str, Floats], frames: int, **options: Any) -> Motion:
+        """A body for features that are already computed, such as those in prepared data."""
+        parsed = Options.parse(**options)
+        manifest = self._adjusted(parsed)
+        given = {name: features[name] for name in manifest.widths.keys() & features.keys()}
+        given = manifest.encode_manner(parsed.manner) | given
+        sampling = self._sampling(manifest, parsed.seed_or(0), unwatched)
+        return perform_offline(sampling, self._space, given, frames, parsed, parsed.cues)
+
+    def _sampling(self, manifest: Manifest, seed: int, progress: Progress) -> Sampling:
+        rng, channels = np.random.default_rng(seed), self._space.layout.count
+        return Sampling(manifest.preset, self._denoiser, channels, rng, progress)
+
+    def _adjusted(self, options: Options) -> Manifest:
+        """This model's description under the settings that `options` change, once checked."""
+        named = {"steps": options.steps, "sampler": options.sampler, "guidance": options.guidance}
+        changes = {**options.set, **{k: value for k, value in named.items() if value is not None}}
+        manifest = self._manifest
+        if changes:
+            manifest = manifest.model_copy(update={"preset": self.preset.adjusted(changes)})
+        manifest.encode_manner(options.manner)
+        if options.lookahead is not None:
+            check_live(manifest)
+        return manifest
 
 
 def load(model: PathLike | None = None, *, device: str = "cpu") -> Model:
@@ -224,24 +147,6 @@ def load(model: PathLike | None = None, *, device: str = "cpu") -> Model:
     with needs_extra("train"):
         from gesticulate.runtime.torch_denoiser import TorchDenoiser
     return Model(folder.manifest, TorchDenoiser.load(folder, device), folder.normalisation, device)
-
-
-def _streamed(stream: Stream, audio: Audio, cues: Sequence[Cue], progress: Progress) -> Motion:
-    waiting, pieces = list(reversed(cues)), []
-    for block in audio.blocks(RATE):
-        while waiting and waiting[-1].at < stream.time + 2 * len(block) / RATE:
-            stream.cue(waiting.pop())
-        pieces.append(stream.push(block))
-        progress("Gesturing", audio.share_at(stream.time))
-    _check_within(cues, stream.time)
-    # The shortest recording still has a frame.
-    pieces.append(stream.idle(max(0, 1 / FPS - stream.time)))
-    return Motion.concatenate(pieces)
-
-
-def check_seed(seed: int) -> None:
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise GesticulateError(f"the seed must be a whole number, 0 or more, not {seed!r}")
 
 
 def _check_within(cues: Sequence[Cue], seconds: float) -> None:

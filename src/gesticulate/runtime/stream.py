@@ -4,31 +4,31 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats
-from gesticulate.audio.prosody import loudness_to_jaw
 from gesticulate.audio.source import MAX_SECONDS
-from gesticulate.body.animation import Animation
-from gesticulate.body.smplx import FPS, JAW
+from gesticulate.body.smplx import FPS
+from gesticulate.constraints.gestures import Gestures
+from gesticulate.constraints.joins import Past, fading_from, fading_into, stepping_to_rest
+from gesticulate.constraints.posture import stance_channels, standing
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
-from gesticulate.cues.integration import Integration
 from gesticulate.errors import GesticulateError
 from gesticulate.motion import Motion
-from gesticulate.representation.channels import Representation
-from gesticulate.representation.normalisation import Normalisation
+from gesticulate.representation.space import Space
 from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.finish import Finisher
 from gesticulate.runtime.folder import Manifest
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.planning import Planner, plan_together
-from gesticulate.runtime.live.showing import Showing, show_together
-from gesticulate.runtime.manner import Rest, manner
+from gesticulate.runtime.live.playout import Playout, play_together
+from gesticulate.runtime.options import Options, check_seconds
 
-SHORTEST_LOOKAHEAD = 0.04
+DEFAULT_LOOKAHEAD = 0.1
 MEMORY_SECONDS = 120
 """How far back, from the last frame that it made, a stream can be interrupted or cued."""
 MAX_CUES = 256
@@ -47,30 +47,35 @@ class Stream:
         self,
         model: Manifest,
         denoiser: Denoiser,
-        spaces: tuple[Representation, Normalisation],
-        rest: Rest,
-        bank: Bank,
-        *,
+        space: Space,
+        options: Options,
         sample_rate: int,
         seed: int,
-        lookahead: float,
-        style: str | None,
-        energy: float,
-        in_place: bool,
     ) -> None:
-        _check_live(model)
-        _check_seconds("lookahead", lookahead, SHORTEST_LOOKAHEAD)
-        preset = model.preset
-        self._model, self._finished, self._floor = model, False, 0
-        self._style, self._energy = style, energy
-        self._manners = {0: manner(model, style, energy)}
+        preset, before = model.preset, options.continue_from
+        self._model, self._space, self._options = model, space, options
+        self._finished, self._floor = False, 0
+        self._manners = {0: model.encode_manner(options.manner)}
         """By the frame from which each holds."""
-        self._hearing = Hearing(sample_rate, preset.windows.live_past)
-        self._planner = Planner(
-            preset, denoiser, spaces, rest.held(preset.windows.live_past), seed, lookahead
+        count = preset.windows.live_past
+        past = Past.at_rest(space, count) if before is None else Past.of(before, space, count)
+        lookahead = options.lookahead or DEFAULT_LOOKAHEAD
+        self._hearing = Hearing(sample_rate, count)
+        self._planner = Planner(preset, denoiser, space, past.channels, seed, lookahead)
+        self._playout = Playout(
+            self._planner.settled,
+            self._hearing,
+            space.normalisation,
+            Gestures(Bank.open(options.bank), preset.integration, space),
+            Finisher(space, past),
         )
-        edit, stance = Integration(bank, preset, *spaces), rest if in_place else None
-        self._showing = Showing(self._planner.settled, *spaces, edit, stance)
+        if options.stays_in_place:
+            self._playout.constraints.append(standing(space))
+        if options.rest_ends and before is None:
+            self._playout.constraints.append(fading_from(space.rest, np.arange(len(space.rest))))
+        elif options.in_place and before is not None:
+            legs = stance_channels(space.layout)
+            self._playout.constraints.append(fading_from(past.channels[-1], legs))
 
     @property
     def time(self) -> float:
@@ -97,6 +102,18 @@ class Stream:
         rest, self._finished = self.flush(), True
         return rest
 
+    def come_to_rest(self, earliest: float = 0) -> Motion:
+        """End the stream in the rest pose: now, or once its gestures are over, and not before the
+        time `earliest`. Return its last second again, and whatever follows."""
+        ends = ((each.frames.stop + 1) / FPS for each in self._playout.gestures.constraints)
+        self.queue_idle(max(self.time, earliest, *ends) - self.time)
+        ending = [fading_into(self._space.rest, self._hearing.frames)]
+        if self._options.continue_from is not None or not self._options.stays_in_place:
+            ending.append(stepping_to_rest(self._space, self._hearing.frames))
+        self._playout.constraints += ending
+        self._playout.go_back(max(0, ending[0].frames.start))
+        return self.finish()
+
     def cue(
         self, name: str | Cue, at: float | None = None, *, now: float | None = None, **options: Any
     ) -> Cue:
@@ -106,33 +123,33 @@ class Stream:
         options  those of a `Cue`
         """
         self._check_open()
+        options = getattr(name, "options", {}) | options  # as `LiveWords` gives them
         cue = replace(name, **options) if isinstance(name, Cue) else Cue(name, 0, **options)
         if at is not None:
             cue = replace(cue, at=at)
         timed = at is not None or isinstance(name, Cue)
-        if now is None and timed and cue.at * FPS < self._showing.frames:
+        if now is None and timed and cue.at * FPS < self._playout.frames:
             self._frame_at("at", cue.at)
             first = self._floor  # the caller is ahead of playback, and has not said how far
         else:
             first = self._first_to_change(now)
-        _check_seconds("a cue's time", cue.at, longest=self.time + MAX_SECONDS)
-        if len(self._showing.edit) >= MAX_CUES:
+        check_seconds("a cue's time", cue.at, longest=self.time + MAX_SECONDS)
+        if len(self._playout.gestures.constraints) >= MAX_CUES:
             raise GesticulateError(f"a stream holds at most {MAX_CUES} recent and coming cues")
-        placed = self._showing.edit.add(cue, first)
-        self._showing.go_back(placed.frames.start)
+        placed = self._playout.gestures.add(cue, first)
+        self._playout.go_back(placed.constraint.frames.start)
         return replace(cue, at=placed.stroke / FPS)
 
-    def adjust(
-        self, *, energy: float | None = None, style: str | None = None, now: float | None = None
-    ) -> None:
-        """Change the energy or the style from `now` on, or else from the next frame to return."""
+    def adjust(self, *, now: float | None = None, **manner: Any) -> None:
+        """Change the `energy` or the `style` from `now` on, or else from the next frame to return."""
         self._check_open()
-        style = self._style if style is None else style
-        energy = self._energy if energy is None else energy
-        conditions, first = manner(self._model, style, energy), self._first_to_change(now)
-        self._style, self._energy = style, energy
+        if others := manner.keys() - self._options.manner.keys():
+            raise TypeError(f"adjust() got an unexpected keyword argument {others.pop()!r}")
+        options = replace(self._options, **{k: v for k, v in manner.items() if v is not None})
+        conditions, first = self._model.encode_manner(options.manner), self._first_to_change(now)
+        self._options = options
         self._change_manner(first, conditions)
-        self._showing.go_back(first)
+        self._playout.go_back(first)
         self._planner.cut(first)
 
     def interrupt(self, at: float) -> None:
@@ -144,9 +161,9 @@ class Stream:
             self._hearing.idle(at - self.time)
         self._hearing.cut(frame, at)
         self._hearing.close()
-        self._change_manner(frame, manner(self._model, self._style, self._energy))
-        self._showing.go_back(frame)
-        self._showing.edit.cut(frame)
+        self._change_manner(frame, self._model.encode_manner(self._options.manner))
+        self._playout.go_back(frame)
+        self._playout.gestures.cut(frame)
         self._planner.cut(frame)
 
     # A server calls these, which only note what is to be done, and then `advance`.
@@ -161,7 +178,7 @@ class Stream:
 
     def queue_idle(self, seconds: float) -> None:
         self._check_open()
-        _check_seconds("the time to idle", seconds)
+        check_seconds("the time to idle", seconds)
         self._hearing.idle(seconds)
 
     @property
@@ -172,7 +189,7 @@ class Stream:
     @property
     def _can_plan(self) -> bool:
         planner = self._planner
-        caught_up = self._showing.frames + LONGEST_PIECE > planner.settled.stop
+        caught_up = self._playout.frames + LONGEST_PIECE > planner.settled.stop
         return caught_up and self._hearing.reaches(planner.settled.stop, planner.ahead)
 
     @property
@@ -184,7 +201,7 @@ class Stream:
         return self._manners[max(f for f in self._manners if f <= self._planner.settled.stop)]
 
     def _ready(self) -> Motion:
-        first, pieces = self._showing.frames, []
+        first, pieces = self._playout.frames, []
         while self.due:
             pieces += advance([self])
         return self._joined(pieces, first)
@@ -195,18 +212,13 @@ class Stream:
 
     @property
     def _next_piece(self) -> int:
-        return max(0, min(self._showable - self._showing.frames, LONGEST_PIECE))
+        return max(0, min(self._showable - self._playout.frames, LONGEST_PIECE))
 
-    def _deliver(self, shown: Animation) -> Motion:
-        frames = slice(first := self._showing.frames - len(shown), self._showing.frames)
-        motion = Motion.from_animation(shown)
-        motion.poses[:, 3 * JAW] = loudness_to_jaw(self._hearing.loudness(frames))
-
-        self._floor = max(self._floor, frames.stop - MEMORY_SECONDS * FPS)
-        needed = self._showing.forget(self._floor) - self._model.preset.windows.live_past
+    def _forget(self) -> None:
+        self._floor = max(self._floor, self._playout.frames - MEMORY_SECONDS * FPS)
+        needed = self._playout.forget(self._floor) - self._model.preset.windows.live_past
         self._planner.settled.forget(needed)
         self._hearing.forget(needed)
-        return replace(motion, start=first / FPS)
 
     def _change_manner(self, first: int, conditions: dict[str, Floats]) -> None:
         oldest = max(frame for frame in self._manners if frame <= self._floor)
@@ -214,10 +226,10 @@ class Stream:
         self._manners = kept | {first: conditions}
 
     def _first_to_change(self, now: float | None) -> int:
-        return self._showing.frames if now is None else self._frame_at("now", now)
+        return self._playout.frames if now is None else self._frame_at("now", now)
 
     def _frame_at(self, meaning: str, time: float) -> int:
-        _check_seconds(meaning, time, longest=self.time + MAX_SECONDS)
+        check_seconds(meaning, time, longest=self.time + MAX_SECONDS)
         if (frame := math.floor(time * FPS + 1e-6)) < self._floor:
             raise GesticulateError(
                 f"{time:g} s is too long ago: a stream remembers its last {MEMORY_SECONDS} s"
@@ -232,7 +244,7 @@ class Stream:
 def advance(streams: Sequence[Stream]) -> list[Motion]:
     """The next few frames of each stream, or none. Those of one model are made in one batch."""
     planning: dict[tuple[int, int], list[Any]] = defaultdict(list)
-    showing = defaultdict(list)
+    playing = defaultdict(list)
     for stream in streams:
         if stream._can_plan:
             alike = planning[id(stream._model), stream._planner.size]
@@ -242,15 +254,17 @@ def advance(streams: Sequence[Stream]) -> list[Motion]:
 
     for stream in streams:
         if count := stream._next_piece:
-            showing[id(stream._model), count].append(stream)
+            playing[id(stream._model), count].append(stream)
     made: dict[Stream, Motion] = {}
-    for (_, count), batch in showing.items():
-        shown = show_together([stream._showing for stream in batch], count)
-        made |= {stream: stream._deliver(each) for stream, each in zip(batch, shown, strict=True)}
-    return [made.get(stream) or stream._joined([], stream._showing.frames) for stream in streams]
+    for (_, count), batch in playing.items():
+        pieces = play_together([stream._playout for stream in batch], count)
+        made.update(zip(batch, pieces, strict=True))
+    for stream in made:
+        stream._forget()
+    return [made.get(stream) or stream._joined([], stream._playout.frames) for stream in streams]
 
 
-def _check_live(model: Manifest) -> None:
+def check_live(model: Manifest) -> None:
     preset = model.preset
     if (
         not model.hears_prosody_alone
@@ -261,13 +275,4 @@ def _check_live(model: Manifest) -> None:
         raise GesticulateError(
             "this model cannot stream: that takes one that was trained as compact is, "
             "on the prosody of speech alone, at 30 fps"
-        )
-
-
-def _check_seconds(
-    meaning: str, value: object, shortest: float = 0, longest: float = MAX_SECONDS
-) -> None:
-    if not isinstance(value, Real) or not shortest <= float(value) <= longest:
-        raise GesticulateError(
-            f"{meaning} must be from {shortest:g} to {longest:g} seconds, not {value!r}"
         )

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepared import Prepared
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike, check_vacant
 from gesticulate.presets import find_preset, for_tuning
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.features import Features
 from gesticulate.runtime.folder import ModelFolder
 
 

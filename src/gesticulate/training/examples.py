@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from gesticulate.arrays import Floats, cubic
+from gesticulate.conditions import CONDITIONS, MEASURED
 from gesticulate.corpora.prepared import Take
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import Manifest
 from gesticulate.runtime.live.planning import known_frames
-from gesticulate.settings import DROPPED_CONDITIONS, WINDOW_CONDITIONS
 from gesticulate.training.pool import Pool
 from gesticulate.training.resting import Resting, rest_pose
 from gesticulate.training.retiming import Retimer
@@ -19,6 +19,8 @@ SHORTEST_HORIZON_SHARE = 0.5
 """Of live windows, those that hear just the two frames that a lookahead of 0.1 s gives."""
 USUAL_ENERGY_SHARE = 0.6
 REMEMBERED_TAKES = 2048
+_PER_WINDOW = {name for name, condition in CONDITIONS.items() if not condition.per_frame}
+_DROPPED = {name for name, condition in CONDITIONS.items() if condition.dropped}
 
 
 class Examples:
@@ -58,7 +60,7 @@ class _Windows:
     def batch(self, size: int, rng: np.random.Generator) -> dict[str, Floats]:
         batch = {
             name: np.zeros(
-                (size, width) if name in WINDOW_CONDITIONS else (size, self.frames, width), "f4"
+                (size, width) if name in _PER_WINDOW else (size, self.frames, width), "f4"
             )
             for name, width in (self._model.widths | {"clean": self._layout.count}).items()
         }
@@ -89,7 +91,7 @@ class _Windows:
         example |= {"known": known, "heard": heard * ("stress" in example)}
         example["style"] = np.array([style == take.style for style in self._model.styles], "f4")
         if rng.random() < self._preset.conditions.dropout:
-            return {name: example[name] for name in example if name not in DROPPED_CONDITIONS}
+            return {name: example[name] for name in example if name not in _DROPPED}
         return example
 
     def _energy(self, rng: np.random.Generator) -> float:
@@ -111,7 +113,7 @@ class _Windows:
         if self._settings.resting and phrasing.resting.any():
             rest, idling = self._rest(take.style), self._idling(rng)
             clean = self._resting.settled(clean, rest, idling, phrasing.resting)
-        example = {k: v if k in WINDOW_CONDITIONS else v[inside] for k, v in sound.items()}
+        example = {k: v if k in _PER_WINDOW else v[inside] for k, v in sound.items()}
         return example | {"clean": clean, "energy": np.array([energy - 1])}
 
     def _idling(self, rng: np.random.Generator) -> Floats:
@@ -134,13 +136,8 @@ class _Windows:
     def _sound(self, take: Take, times: Floats) -> dict[str, Floats]:
         feature = self._pool.feature
         sound = {"stress": cubic(feature(take, "stress")[:, None], times)[:, 0]}
-        if "speech" in self._pool.heard:
-            sound["speech"] = cubic(feature(take, "speech"), times)
-        if "words" in self._pool.heard:
-            sound["words"] = feature(take, "words").take(np.rint(times).astype(int), 0, mode="clip")
-        if "sentence" in self._pool.heard:
-            second = int(times.mean()) // self._layout.fps
-            sound["sentence"] = feature(take, "sentence").take([second], 0, mode="clip")[0]
+        for name in self._pool.heard:
+            sound[name] = MEASURED[name].at(feature(take, name), times, self._preset)
         return sound
 
     def _borrowed_sound(self, rng: np.random.Generator) -> dict[str, Floats]:
@@ -150,7 +147,7 @@ class _Windows:
         if rng.random() < self._settings.paused:
             length, edge = rng.integers(seconds, 9 * seconds), self.frames // 8
             start = self._margin + rng.integers(edge - length, self.frames - edge)
-            for name in sound.keys() - WINDOW_CONDITIONS:
+            for name in sound.keys() - _PER_WINDOW:
                 sound[name][max(start, 0) : start + length] = 0
         return sound
 

@@ -15,6 +15,7 @@ import torch
 from gesticulate.arrays import Floats
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
+from gesticulate.conditions import CONDITIONS
 from gesticulate.errors import GesticulateError
 from gesticulate.files import DEMO_SPEECH, PathLike, check_vacant, whole
 from gesticulate.nets.denoiser import Denoiser
@@ -23,7 +24,6 @@ from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import WEIGHTS, Manifest, ModelFolder
 from gesticulate.runtime.model import Model
 from gesticulate.runtime.torch_denoiser import TorchDenoiser
-from gesticulate.settings import WINDOW_CONDITIONS
 from gesticulate.training.quantisation import quantised
 
 SMALLEST_QUANTISED = 1_000_000
@@ -80,7 +80,7 @@ def _rehearse(model: Model) -> None:
             (voice, RATE), seed=seed, style=style, energy=energy, rest_ends=seed % 4 == 1
         )
     with suppress(GesticulateError):  # not every model can stream
-        model.generate((voice, RATE), lookahead=0.8)
+        model.generate((voice, RATE), seed=0, lookahead=0.8)
 
 
 def rounding_error(folder: ModelFolder, denoiser: Denoiser) -> float:
@@ -103,9 +103,8 @@ def _trace(denoiser: Denoiser, model: Manifest, channels: int) -> onnx.ModelProt
     by_window, by_frame = {0: batch}, {0: batch, 1: multiple * folds if multiple > 1 else folds}
     conditions, shapes = {}, {}
     for name, width in model.widths.items():
-        whole_window = name in WINDOW_CONDITIONS
-        conditions[name] = torch.zeros((2, width) if whole_window else (2, frames, width))
-        shapes[name] = by_window if whole_window else by_frame
+        conditions[name] = torch.zeros(CONDITIONS[name].shape(2, frames, width))
+        shapes[name] = by_frame if CONDITIONS[name].per_frame else by_window
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

@@ -8,9 +8,10 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
+from gesticulate.conditions import CONDITIONS, MEASURED
+from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepared import TAKES, Prepared, Split, Take, damaged
-from gesticulate.runtime.features import HEARD, Features
-from gesticulate.settings import LATENT_WIDTH, Preset
+from gesticulate.settings import Preset
 
 IDLE_STYLE = "idle"
 """Takes of this style show how to stand in silence, and are no style to speak in."""
@@ -47,15 +48,16 @@ class Pool:
         self.idles = Lottery([take for take in moving if take.style == idle])
         self.sounds = Lottery([take for take in takes if take.has_audio])
         self.has_sound = any(take.has_audio and take.split == split for take in data.takes)
-        self.heard = [role for role in HEARD if role in self._names]
+        self.heard = [role for role in MEASURED if role in self._names]
 
     def feature(self, take: Take, role: str) -> Floats:
         kept = self._kept(take, role)
         return self._open(take, role) if kept is None else kept
 
     def _checked(self, take: Take, role: str) -> Floats:
-        values, channels = self._data.feature(take, self._names[role]), self._preset.channels
-        rows = take.frames / FPS * (1 if role == "sentence" else channels.fps)
+        values, preset = self._data.feature(take, self._names[role]), self._preset
+        rate = MEASURED[role].rate(preset) if role in MEASURED else preset.channels.fps
+        rows = take.frames / FPS * rate
         if values.ndim != (1 if role == "stress" else 2) or len(values) < rows - 2:
             raise damaged(self._data.folder / TAKES / take.key / f"{self._names[role]}.npy")
         return values
@@ -81,15 +83,12 @@ class Pool:
 
     def widths(self) -> dict[str, int]:
         """The conditions that a denoiser can learn from these takes."""
-        widths = {"heard": 1, "known": 1}
-        for take in self.sounds.takes[:1]:
-            widths |= {role: self.feature(take, role).shape[1] for role in self.heard}
-        if styles := self.styles():
-            widths["style"] = len(styles)
-        if self._preset.conditions.energy and self.sounds.takes:
-            widths["energy"] = 1
-        if self._preset.conditions.mirrored:
-            widths["mirrored"] = 1
-        if self._preset.adversarial:
-            widths["latent"] = LATENT_WIDTH
+        widths, sounds, styles = {}, self.sounds.takes, self.styles()
+        for name, condition in CONDITIONS.items():
+            if condition.used(self._preset) and (sounds or not condition.needs_sound):
+                measured = name in MEASURED
+                width = (
+                    self.feature(sounds[0], name).shape[1] if measured else condition.width(styles)
+                )
+                widths |= {name: width} if width else {}
         return widths

@@ -1,1 +1,1 @@
-"""The three stages of a stream: hearing, planning, and showing. They count frames at 30 fps."""
+"""The three stages of a stream: hearing, planning, and playout. They count frames at 30 fps."""

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats, spans
 from gesticulate.audio.feed import Feed
-from gesticulate.audio.prosody import FEATURES, LOUDNESS, RATE, Prosody
+from gesticulate.audio.prosody import FEATURES, RATE, Prosody
 from gesticulate.audio.source import BLOCK_SAMPLES
 from gesticulate.body.smplx import FPS
 from gesticulate.runtime.live.tape import Tape
@@ -72,8 +72,8 @@ class Hearing:
         speech[: len(rows)], heard[: size if idling else len(rows)] = rows[:, :_IDLE], 1
         return speech, heard
 
-    def loudness(self, frames: slice) -> Floats:
-        return self._tape[frames][:, LOUDNESS]
+    def prosody(self, frames: slice) -> Floats:
+        return self._tape[frames][:, :_IDLE]
 
     def _start(self, frame: int, sample_rate: int) -> None:
         self._origin = self._measured = frame

@@ -13,13 +13,17 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
-from gesticulate.representation.channels import Representation
+from gesticulate.conditions.declared.heard import HEARD
+from gesticulate.conditions.declared.known import KNOWN
+from gesticulate.conditions.declared.latent import LATENT
+from gesticulate.conditions.declared.speech import SPEECH
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.representation.space import Space
 from gesticulate.runtime.denoiser import Denoiser
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.tape import Tape
 from gesticulate.runtime.prediction import predict, sampler_of
-from gesticulate.settings import LATENT_WIDTH, Preset, Windows
+from gesticulate.settings import Preset, Windows
 
 AUDIO_DELAY = 0.006
 """Seconds past a frame's end that resampling and prosody wait for."""
@@ -45,7 +49,7 @@ class Planner:
         self,
         preset: Preset,
         denoiser: Denoiser,
-        spaces: tuple[Representation, Normalisation],
+        space: Space,
         past: Floats,
         seed: int,
         lookahead: float,
@@ -59,9 +63,10 @@ class Planner:
         self.size = preset.windows.live_frames - spare + spare % preset.network.frame_multiple
         """Of its windows."""
         self.settled = Tape(past)
-        self._rows = spaces[0].table[:, :6].reshape(-1, 3)
+        self._rows = space.layout.table[:, :6].reshape(-1, 3)
         """The channels of each row of each joint's rotation."""
-        self._normalisation = Normalisation(spaces[1].mean[self._rows], spaces[1].scale[self._rows])
+        mean, scale = space.normalisation.mean, space.normalisation.scale
+        self._normalisation = Normalisation(mean[self._rows], scale[self._rows])
 
         @lru_cache(maxsize=2)
         def noise_block(draw: int, block: int) -> Floats:
@@ -114,9 +119,9 @@ def plan_together(
         for planner, hearing in zip(planners, hearings, strict=True)
     ]
     given = {name: np.stack([manner[name] for manner in manners]) for name in manners[0]}
-    given["speech"], given["heard"] = (np.stack(each) for each in zip(*windows, strict=True))
-    given["known"] = np.zeros_like(given["heard"])
-    given["known"][:, :known] = 1
+    given[SPEECH.name], given[HEARD.name] = (np.stack(each) for each in zip(*windows, strict=True))
+    given[KNOWN.name] = np.zeros_like(given[HEARD.name])
+    given[KNOWN.name][:, :known] = 1
     pasts, draws = np.stack([planner.past()[:known] for planner in planners]), itertools.count()
 
     def noise() -> Floats:
@@ -126,7 +131,7 @@ def plan_together(
     def denoise(noisy: Floats, t: float) -> Floats:
         noisy[:, :known] = pasts
         if preset.adversarial:
-            given["latent"] = noise()[:, now, :LATENT_WIDTH]
+            given[LATENT.name] = noise()[:, now, : LATENT.width()]
         return predict(denoiser, noisy, t, given, preset.diffusion.guidance)
 
     plans = sampler_of(preset.diffusion).sample(denoise, noise)

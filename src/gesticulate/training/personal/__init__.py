@@ -89,4 +89,4 @@ def _settings(start: Model | None) -> Preset:
 def _idling(model: Model) -> Excerpt:
     """How the model breathes and sways in silence, which takes of speech would make it forget."""
     silence = np.zeros(IDLE_SECONDS * RATE, np.float32)
-    return Excerpt("generated idling", IDLE_STYLE, model.generate((silence, RATE)))
+    return Excerpt("generated idling", IDLE_STYLE, model.generate((silence, RATE), seed=0))

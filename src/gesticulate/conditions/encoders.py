@@ -1,5 +1,7 @@
 """Frozen pretrained encoders, loaded by name through `transformers`: WavLM, CLIP and their kin."""
 
+from functools import lru_cache
+
 import numpy as np
 import torch
 import transformers
@@ -63,3 +65,7 @@ class TextEncoder:
             else:
                 vectors.append((output.last_hidden_state * inputs.attention_mask[..., None]).sum(1))
         return torch.nn.functional.normalize(torch.cat(vectors).float()).cpu().numpy()
+
+
+# Only the last of each is kept, since one can take a gigabyte.
+audio_encoder, text_encoder = lru_cache(1)(AudioEncoder), lru_cache(1)(TextEncoder)

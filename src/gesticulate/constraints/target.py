@@ -1,8 +1,7 @@
 """A clip in one model's channels."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +14,8 @@ from gesticulate.body.smplx import BODY, FEET, SMPLX
 from gesticulate.cues.activity import own_turns
 from gesticulate.cues.clip import Clip
 from gesticulate.cues.joints import ARM, HEAD, LEGS, TRUNK
-from gesticulate.representation.channels import PLANTED, SWINGING, Representation, centred
-from gesticulate.representation.normalisation import Normalisation
-from gesticulate.settings import Channels
+from gesticulate.representation.channels import PLANTED, SWINGING, centred
+from gesticulate.representation.space import Space
 
 HANGING_ROOM = 0.1
 """Radians that a hanging arm is moved out, since the speaker may stand wider than the actor."""
@@ -34,26 +32,11 @@ class Target:
     riding: int
     """So many of the first channels hold changes to the speaker's posture, not poses."""
 
-    @cached_property
-    def runs(self) -> list[tuple[slice, slice]]:
-        """Columns of `values` and their channels, as slices, which are quicker to write through."""
-        breaks = (np.flatnonzero(np.diff(self.channels) != 1) + 1).tolist()
-        spans = pairwise([0, *breaks, len(self.channels)])
-        return [(slice(a, b), slice(self.channels[a], self.channels[b - 1] + 1)) for a, b in spans]
-
-
-def target_of(
-    clip: Clip, joints: frozenset[int] | None, layout: Representation, normalisation: Normalisation
-) -> Target:
-    """The channels of `joints`. For None it is every joint, just as the clip has it."""
-    scaling = np.array([normalisation.mean, normalisation.scale], np.float32)
-    return _target(clip, joints, layout.settings, scaling.tobytes())
-
 
 @lru_cache(maxsize=256)
-def _target(clip: Clip, joints: frozenset[int] | None, form: Channels, scaling: bytes) -> Target:
-    layout = Representation(form)
-    normalisation = Normalisation(*np.frombuffer(scaling, np.float32).reshape(2, -1))
+def target_of(clip: Clip, joints: frozenset[int] | None, space: Space) -> Target:
+    """The channels of `joints`. For None it is every joint, just as the clip has it."""
+    layout, normalisation = space.layout, space.normalisation
     height, contacts = layout.root.start + 1, range(layout.count)[layout.contacts]
     if joints is None:
         animation, riding, posed = centred(clip.animation), [], [*range(layout.pose.stop), height]

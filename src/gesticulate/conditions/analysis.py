@@ -1,0 +1,57 @@
+"""A recording, with what conditions are computed from. Each part is worked out once, if needed."""
+
+import math
+import zlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from gesticulate.arrays import Floats, cubic
+from gesticulate.audio.prosody import RATE, Prosody
+from gesticulate.audio.source import Audio
+from gesticulate.body.smplx import FPS
+from gesticulate.progress import Progress, unwatched
+from gesticulate.words import Word
+
+
+class Analysis:
+    def __init__(
+        self,
+        audio: Audio,
+        words: Callable[[], Sequence[Word]] = tuple,
+        device: str = "cpu",
+        progress: Progress = unwatched,
+    ) -> None:
+        """Listen to `audio`, block by block. `words` is called only if a condition needs them."""
+        self.audio, self.words, self.device = audio, words, device
+        self.checksum = 0
+        """Of the samples, so the same for one sound under any name."""
+        tracker, pieces, seconds = Prosody(), [], 0.0
+        for block in audio.blocks(RATE):
+            pieces.append(tracker.push(block))
+            self.checksum = zlib.crc32(np.ascontiguousarray(block).data, self.checksum)
+            seconds += len(block) / RATE
+            progress("Listening", audio.share_at(seconds))
+        self.prosody = np.concatenate([*pieces, tracker.finish()])
+        """(frames at 30 fps, `prosody.FEATURES`)."""
+
+    @property
+    def frames(self) -> int:
+        """At 30 fps."""
+        return len(self.prosody)
+
+    @cached_property
+    def samples(self) -> Floats:
+        """Mono, at `prosody.RATE`."""
+        return self.audio.samples(RATE)
+
+    def frames_at(self, fps: int) -> int:
+        return math.ceil(self.frames * fps / FPS)
+
+    def resampled(self, values: Floats, fps: float, to_fps: int) -> Floats:
+        """Rows that span the recording at `fps`, as `frames_at(to_fps)` rows."""
+        frames = self.frames_at(to_fps)
+        if fps == to_fps and len(values) == frames:
+            return values
+        return cubic(values, (np.arange(frames) + 0.5) * fps / to_fps - 0.5)

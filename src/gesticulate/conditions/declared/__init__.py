@@ -1,0 +1,1 @@
+"""One file for each condition. Every `Condition` object in this package is found by itself."""

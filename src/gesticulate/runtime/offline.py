@@ -1,0 +1,96 @@
+"""A whole motion at once: the options as constraints, sampling, and finishing."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gesticulate.arrays import Floats, spans
+from gesticulate.body.smplx import FPS
+from gesticulate.conditions import CONDITIONS
+from gesticulate.constraints.constraint import Constraint
+from gesticulate.constraints.gestures import Gestures
+from gesticulate.constraints.joins import Past, ending_in, following, stepping_to_rest
+from gesticulate.constraints.posture import standing
+from gesticulate.cues.bank import Bank
+from gesticulate.cues.cue import Cue
+from gesticulate.motion import Motion
+from gesticulate.representation.space import Space
+from gesticulate.runtime.finish import Finisher
+from gesticulate.runtime.options import Options
+from gesticulate.runtime.sampling import BATCH_FRAMES, Sampling
+from gesticulate.settings import Preset
+
+SHORTEST_WITH_REST_ENDS = round(1.5 * FPS)
+"""Frames that a body needs to leave its rest pose, gesture, and come back."""
+
+
+def perform_offline(
+    sampling: Sampling,
+    space: Space,
+    features: Mapping[str, Floats],
+    frames: int,
+    options: Options,
+    cues: Sequence[Cue] = (),
+    heard: Floats | None = None,
+) -> Motion:
+    """Motion of `frames` at 30 fps, or more if `rest_ends` needs them.
+
+    features  the denoiser's conditions, for the whole recording
+    heard     what the face is made from, with a row for each frame; None for no face
+    """
+    preset, rate = sampling.preset, space.layout.fps / FPS
+    past, shown = Past(np.zeros((0, space.layout.count), np.float32)), 0
+    if options.continue_from is not None:
+        past = Past.of(options.continue_from, space, preset.windows.overlap)
+    elif options.rest_ends:
+        # The first frame is the last of the past, so the rest of the audio comes one sooner.
+        past, shown = Past.at_rest(space, preset.windows.overlap), 1
+        features = {k: v[1:] if CONDITIONS[k].per_frame else v for k, v in features.items()}
+
+    constraints = _gestures(cues, options, preset, space)
+    if options.rest_ends:
+        ends = (math.ceil((each.frames.stop + 1) / rate) for each in constraints)
+        frames = max(frames, SHORTEST_WITH_REST_ENDS, *ends)
+    lead, stop = len(past.channels), math.ceil((frames - shown) * rate)
+    if options.stays_in_place:
+        constraints.append(standing(space))
+    if lead:
+        constraints.append(following(past.channels, preset))
+    if options.rest_ends:
+        constraints.append(ending_in(space.rest, preset, stop))
+    if options.rest_ends and not shown:
+        constraints.append(stepping_to_rest(space, stop))
+    clean = sampling.run(features, range(-lead, stop), constraints)
+
+    if heard is not None:
+        heard = np.pad(heard, ((0, frames - len(heard)), (0, 0)))
+        if options.rest_ends:
+            heard[[-1, -1 + shown]] = 0
+    times, finisher, pieces = lead - shown + np.arange(frames) * rate, Finisher(space, past), []
+    for span in spans(frames, BATCH_FRAMES):
+        channels = _channels_at(space, clean, times[span])
+        pieces.append(finisher.push(channels, None if heard is None else heard[span]))
+        sampling.progress("Planting feet", span.stop / frames)
+    return Motion.concatenate(pieces)
+
+
+def _gestures(
+    cues: Sequence[Cue], options: Options, preset: Preset, space: Space
+) -> list[Constraint]:
+    if not cues:
+        return []
+    gestures = Gestures(Bank.open(options.bank), preset.integration, space)
+    for cue in cues:
+        early = options.continue_from is not None and gestures.starts_before(cue, 0)
+        gestures.add(cue, 0 if options.rest_ends or early else None)
+    return gestures.constraints
+
+
+def _channels_at(space: Space, clean: Floats, times: Floats) -> Floats:
+    """The channels at these fractional rows of `clean`, in their own units."""
+    if space.layout.fps == FPS:
+        return space.normalisation.undo(clean[int(times[0]) : int(times[-1]) + 1])
+    first = max(0, int(times[0]) - 1)
+    nearby = space.normalisation.undo(clean[first : int(times[-1]) + 3])
+    return space.layout.resample(nearby, times - first)

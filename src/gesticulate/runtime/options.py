@@ -1,0 +1,112 @@
+"""What to perform, and how. The command, Python, HTTP, the socket and a folder run all fill it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+from gesticulate.audio.source import MAX_SECONDS
+from gesticulate.conditions import CHOSEN
+from gesticulate.cues.bank import Bank
+from gesticulate.cues.cue import Cue, read_cues
+from gesticulate.errors import GesticulateError
+from gesticulate.files import PathLike
+from gesticulate.motion import Motion
+
+SHORTEST_LOOKAHEAD = 0.04
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Options:
+    """The keywords of `Model.generate`, checked as far as they can be without a model.
+
+    Make one with `parse`, which also takes the text and paths that users give.
+    """
+
+    seed: int | None = None
+    """The same seed gives the same motion. Without one, a recording's comes from its sound, and
+    a stream's is new each time."""
+    seed_offset: int = 0
+    """Added to the seed, so that the lines and takes of one run differ."""
+    style: str | None = None
+    """One of the model's `styles`."""
+    energy: float = 1
+    """From 0, nearly still, to 2, emphatic."""
+    in_place: bool = False
+    """Keep the root and the feet still."""
+    rest_ends: bool = False
+    """Start and end in the rest pose, in place. After `continue_from`, only end in it."""
+    continue_from: Motion | None = None
+    """Motion whose last poses, place and heading this goes on from."""
+    lookahead: float | None = None
+    """Make it as a stream would, hearing only so many seconds ahead."""
+    cues: tuple[Cue, ...] = ()
+    """Gestures to make."""
+    transcript: PathLike | None = None
+    """The words, with any `[tags]`. Without it Whisper listens, if they are needed."""
+    gestures: str = "off"
+    """Choose gestures for the words: "off", "auto" or "llm"."""
+    bank: Bank | None = None
+    """Gestures besides the built-in ones."""
+    llm_url: str | None = None
+    llm_model: str | None = None
+    """An OpenAI-compatible endpoint and its model, for `gestures="llm"`."""
+    steps: int | None = None
+    sampler: str | None = None
+    guidance: float | None = None
+    """These three take the place of the model's own settings."""
+    set: Mapping[str, object] = field(default_factory=dict)
+    """Any other setting that does not need training, by name."""
+
+    @staticmethod
+    def parse(**keywords: Any) -> Options:
+        """Also takes paths for `continue_from`, `bank` and `cues`, and text such as "wave@3.2" for
+        each cue. The files are read now, once."""
+        if not isinstance(motion := keywords.get("continue_from"), Motion | None):
+            keywords["continue_from"] = Motion.load(motion)
+        if (bank := keywords.get("bank")) is not None:
+            keywords["bank"] = Bank.open(bank)
+        if isinstance(cues := keywords.get("cues", ()), str | os.PathLike):
+            cues = read_cues(cues)
+        keywords["cues"] = tuple(Cue.parse(cue) if isinstance(cue, str) else cue for cue in cues)
+        return Options(**keywords)
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and not (isinstance(self.seed, Integral) and self.seed >= 0):
+            raise GesticulateError(f"the seed must be a whole number, 0 or more, not {self.seed!r}")
+        for name, value in self.manner.items():
+            CHOSEN[name].check(value)
+        if self.lookahead is not None:
+            check_seconds("lookahead", self.lookahead, SHORTEST_LOOKAHEAD)
+        if self.continue_from is not None and not len(self.continue_from):
+            raise GesticulateError("the motion to continue from has no frames")
+        if self.cues:
+            bank = Bank.open(self.bank)
+            for cue in self.cues:
+                bank.clip(cue.name, cue.hand)
+        if self.gestures != "off" or self.llm_url or self.llm_model:
+            from gesticulate.cues.tagging import check_method
+
+            check_method(self.gestures, llm_url=self.llm_url, llm_model=self.llm_model)
+
+    @property
+    def manner(self) -> dict[str, Any]:
+        """The options that are conditions of the denoiser, by name."""
+        return {name: getattr(self, name) for name in CHOSEN if hasattr(self, name)}
+
+    @property
+    def stays_in_place(self) -> bool:
+        return self.in_place or (self.rest_ends and self.continue_from is None)
+
+    def seed_or(self, default: int) -> int:
+        return (default if self.seed is None else self.seed) + self.seed_offset
+
+
+def check_seconds(
+    meaning: str, value: object, shortest: float = 0, longest: float = MAX_SECONDS
+) -> None:
+    if not isinstance(value, Real) or not shortest <= float(value) <= longest:
+        raise GesticulateError(
+            f"{meaning} must be from {shortest:g} to {longest:g} seconds, not {value!r}"
+        )
