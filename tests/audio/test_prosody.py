@@ -59,26 +59,3 @@ def test_onsets_fall_on_the_drum_beats():
     drum = np.random.default_rng(0).normal(size=len(time)) * np.exp(-20 * ((time + 0.25) % 0.5))
     strongest = onset_strength(drum, 30).reshape(-1, 15).argmax(axis=1)
     np.testing.assert_allclose(strongest, 7.5, atol=1)
-
-
-def vowel(seconds, vibrato=0.02):
-    time = np.arange(round(seconds * 16_000)) / 16_000
-    phase = 2 * np.pi * np.cumsum(150 * (1 + vibrato * np.sin(2 * np.pi * 5.5 * time))) / 16_000
-    return 0.1 * sum(np.sin(harmonic * phase) / harmonic for harmonic in range(1, 12))
-
-
-def test_a_word_with_no_silence_round_it_is_as_loud_as_with_some():
-    tight, padded = measure(vowel(0.4)), measure(np.pad(vowel(0.4), 8000))
-    assert tight[3:-1, LOUDNESS].min() > 0.8 * padded[:, LOUDNESS].max()
-
-
-@pytest.mark.parametrize("vibrato", [0.005, 0.03])
-def test_a_held_note_is_not_taken_for_noise(vibrato):
-    features = measure(np.concatenate([voice(3), vowel(8, vibrato), np.zeros(16_000)]))
-    assert features[93:328, LOUDNESS].min() > 0.7
-    assert not features[332:].any()
-
-
-def test_a_hum_in_a_noisy_room_is_not_taken_for_a_note():
-    hum = vowel(5, vibrato=0) + np.random.default_rng(0).normal(0, 0.03, 80_000)
-    assert not measure(hum)[20:-2].any()

@@ -25,7 +25,6 @@ _WEIGHTING = np.sqrt(_WITHOUT_RUMBLE * 2 * _FFT / np.square(_TAPER).sum(), dtype
 """Scales a spectrum so that its squares add up to the power."""
 _PITCHES = np.geomspace(65, 450, 64)
 _OCTAVES = np.log2(_PITCHES)
-_OCTAVE_STEP, _NEIGHBOURS = _OCTAVES[1] - _OCTAVES[0], np.arange(-1, 2)
 _HARMONICS = np.cos(2 * np.pi * _HERTZ[_PITCH_BAND, None] / _PITCHES).astype(np.float32)
 """Takes a spectrum to its autocorrelation at the period of each of `_PITCHES`."""
 
@@ -34,10 +33,6 @@ _NOISE_FRAMES = 2 * FPS
 _MEMORY_FRAMES = 4 * FPS
 _INAUDIBLE = 1e-10  # the rounding of 16-bit audio
 _GATE = 0.25  # 24 dB below the voice's usual level
-_HELD_FRAMES = 20 * FPS  # the longest note
-_OPENING_FRAMES = 20  # the longest word with no dip in it
-_GLIDE_FRAMES = 5
-_HELD_GLIDE, _OPENING_GLIDE = 0.001, 0.01  # octaves a frame
 _JAW_RADIANS = 0.2
 
 
@@ -48,9 +43,7 @@ class Prosody:
         self._pending = np.zeros(_LEAD, np.float32)
         self._frames = 0
         self._samples = 0
-        self._recent_power = np.full(_HELD_FRAMES - 1, np.inf)
-        self._recent_glides = np.zeros(_GLIDE_FRAMES - 1)
-        self._last_octaves = np.nan
+        self._recent_power = np.full(_NOISE_FRAMES - 1, np.inf)
         self._sums = np.zeros(3)
 
     def push(self, samples: Floats) -> Floats:
@@ -72,12 +65,13 @@ class Prosody:
         measured = np.empty((3, until - self._frames))
         for span in spans(until - self._frames, _CACHED_FRAMES):
             measured[:, span] = _measure(windows[starts[span]])
-        features = self._normalise(*measured)
         self._pending, self._frames = self._pending[starts[-1] :], until
-        return features
+        return self._normalise(*measured)
 
     def _normalise(self, power: Floats, periodicity: Floats, octaves: Floats) -> Floats:
-        noise = self._noise(power, self._glide(periodicity, octaves))
+        recent = np.concatenate([self._recent_power, power])
+        self._recent_power = recent[len(power) :]
+        noise = _sliding(recent, _NOISE_FRAMES).min(axis=1)
         voice = np.maximum(power - 3 * noise - _INAUDIBLE, 0)
         voicing = smoothstep(periodicity, 0.22, 0.45) * voice / (power + _INAUDIBLE)
 
@@ -95,26 +89,6 @@ class Prosody:
         voicing *= smoothstep(loudness, 0, 0.3)
         pitch = voicing * clamped(2 * (octaves - pitches / heard), -1.5, 1.5)
         return np.array([loudness, voicing, pitch], np.float32).T.copy()
-
-    def _noise(self, power: Floats, glide: Floats) -> Floats:
-        """The power of the background: the least of late, unless a vowel has lasted all along."""
-        recent = np.concatenate([self._recent_power, power])
-        self._recent_power = recent[len(power) :]
-        noise = _sliding(recent[_HELD_FRAMES - _NOISE_FRAMES :], _NOISE_FRAMES).min(axis=1)
-        held = (glide > _HELD_GLIDE) & (power < 10 * noise)
-        noise[held] = _sliding(recent, _HELD_FRAMES)[held].min(axis=1)
-        # A tightly trimmed recording starts inside a word, with no background to hear first.
-        opening = slice(max(0, _OPENING_FRAMES - self._frames))
-        noise[opening] *= glide[opening] < _OPENING_GLIDE
-        return noise
-
-    def _glide(self, periodicity: Floats, octaves: Floats) -> Floats:
-        """How fast the pitch has been moving. A voice's never stands still, and a hum's does."""
-        steps = np.abs(np.diff(octaves, prepend=self._last_octaves))
-        steps = np.where((periodicity > 0.28) & (steps < 0.25), steps, 0)
-        recent = np.concatenate([self._recent_glides, steps])
-        self._recent_glides, self._last_octaves = recent[len(steps) :], octaves[-1]
-        return _sliding(recent, _GLIDE_FRAMES).mean(axis=1)
 
 
 def _sliding(values: Floats, size: int) -> Floats:
@@ -134,11 +108,7 @@ def _measure(windows: Floats) -> tuple[Floats, Floats, Floats]:
     # Row by row: for one large product, BLAS would start threads that spin against the network's.
     correlation = (low[:, None] @ _HARMONICS)[:, 0]
     periodicity = correlation.max(axis=1) / (low.sum(axis=1) + 1e-30)
-    # A parabola through the best pitch and its neighbours finds the peak between them.
-    best = correlation.argmax(axis=1).clip(1, len(_PITCHES) - 2)
-    below, at, above = np.take_along_axis(correlation, best[:, None] + _NEIGHBOURS, axis=1).T
-    shift = clamped((above - below) / (2 * np.maximum(2 * at - below - above, 1e-30)), -1, 1)
-    return np.vecdot(speech, speech), periodicity, _OCTAVES[best] + shift * _OCTAVE_STEP
+    return np.vecdot(speech, speech), periodicity, _OCTAVES[correlation.argmax(axis=1)]
 
 
 def prosody(audio: Audio, progress: Progress = unwatched) -> Floats:
