@@ -11,7 +11,7 @@ from gesticulate.arrays import Floats
 from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting.polish import smoothed, with_pinned_feet
-from gesticulate.body.smplx import FACE, FPS, JAW, PELVIS_OFFSET, SMPLX
+from gesticulate.body.smplx import FACE, FPS, PELVIS_OFFSET, SMPLX
 from gesticulate.errors import GesticulateError
 from gesticulate.face.track import Face
 from gesticulate.files import PathLike, protect_inputs
@@ -20,7 +20,6 @@ from gesticulate.formats.options import WriteOptions
 from gesticulate.progress import Progress, unwatched
 
 MAX_SMOOTH = 1
-_STILL_JAW = 0.01  # radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +78,11 @@ class Motion:
         """
         if not 0 <= smooth <= MAX_SMOOTH:
             raise GesticulateError(f"smooth must be from 0 to {MAX_SMOOTH} seconds, not {smooth:g}")
-        animation = formats.read(Path(path), read_joint_map(map))
+        animation, face = formats.read(Path(path), read_joint_map(map))
         if smooth:
             animation = smoothed(animation, smooth)
-        return Motion.from_animation(with_pinned_feet(animation) if clean_up else animation)
+        motion = Motion.from_animation(with_pinned_feet(animation) if clean_up else animation)
+        return motion if face is None else motion.with_face(face)
 
     @staticmethod
     def concatenate(motions: Iterable[Motion]) -> Motion:
@@ -124,9 +124,9 @@ class Motion:
         avatar          a GLB, glTF, VRM, FBX or BVH character to put the motion on
         animation_only  leave the meshes out
         fps             the rate to write at, if not 30
-        exclude         parts to write no tracks for: jaw, head, fingers, legs
-        map             as for `load`, for the avatar's joints
-        audio           the sound track. It also opens the jaw, if that is still.
+        exclude         parts to write no tracks for: face, lips, eyes, brows, head, fingers, legs
+        map             as for `load`, for the avatar's joints and morph targets
+        audio           the sound track. A motion with no face gets one from it.
         """
         protect_inputs([path], [map, self.audio and self.audio.file])
         options = WriteOptions.parse(
@@ -138,15 +138,12 @@ class Motion:
             audio=self.audio if audio is None else Audio.open(audio),
             progress=progress,
         )
-        motion = self._speaking(options.audio) if options.audio and audio is not None else self
-        formats.write(Path(path), motion.animation, options)
+        motion = self
+        if options.audio and audio is not None and self.face is None and len(self):
+            motion = self._speaking(options.audio)
+        formats.write(Path(path), motion.animation, motion.face, options)
 
     def _speaking(self, audio: Audio) -> Motion:
-        jaw = self.animation.rotations[:, JAW]
-        if not len(self) or np.ptp(jaw, axis=0).max() > _STILL_JAW:
-            return self
         from gesticulate.audio.prosody import jaw_opening
 
-        poses = self.poses.copy()
-        poses[:, 3 * JAW] = jaw_opening(audio, len(self))
-        return replace(self, poses=poses, audio=audio)
+        return self.with_face(Face.of_jaw(jaw_opening(audio, len(self))))

@@ -1,7 +1,8 @@
 """Validated settings, and the versioned JSON file that describes each kind of stored folder."""
 
+import json
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -13,15 +14,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class _Version(BaseModel):
-    format: int
-
-
 class Record(Settings):
+    """What describes one kind of stored folder, in its file `FILE`."""
+
     FILE: ClassVar[str]
     KIND: ClassVar[str]
     FORMAT: ClassVar[int]
-    """Raise it, and migrate on reading, whenever older code would misread the folder."""
+    """Raise it, and add a step to `upgrade`, whenever what is stored changes."""
 
     format: int
 
@@ -30,13 +29,26 @@ class Record(Settings):
         path = folder / cls.FILE
         if not path.is_file():
             raise GesticulateError(f"{folder} is not {cls.KIND}: there is no {path}")
-        text = read_text(path)
         try:
-            if _Version.model_validate_json(text).format > cls.FORMAT:
+            stored = json.loads(read_text(path))
+            if stored["format"] > cls.FORMAT:
                 raise GesticulateError(f"{folder} needs a newer version of gesticulate")
-            return cls.model_validate_json(text)
+            return cls.parse(stored)
         except ValidationError as error:
             raise GesticulateError(f"{path} is damaged: {first_problem(error)}") from error
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise GesticulateError(f"{path} is damaged: it does not describe {cls.KIND}") from error
+
+    @classmethod
+    def parse(cls, stored: dict[str, Any]) -> Self:
+        """The record for its parsed JSON, in this format or an earlier one."""
+        for version in range(max(stored["format"], 1), cls.FORMAT):
+            cls.upgrade(stored, version)
+        return cls.model_validate(stored | {"format": cls.FORMAT})
+
+    @classmethod
+    def upgrade(cls, stored: dict[str, Any], version: int) -> None:
+        """Edit the parsed JSON of format `version`, in place, into that of the next."""
 
     def write(self, folder: Path) -> None:
         with whole(folder / self.FILE) as draft:

@@ -1,4 +1,8 @@
-"""Every setting of a model. A stored model that lacks one has its default, so those stay put."""
+"""Every setting of a model.
+
+A stored model that lacks one has its default, so defaults stay put. To rename or delete one, add a
+step to `Manifest.upgrade`.
+"""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -14,6 +18,8 @@ type Positive = Annotated[float, Field(gt=0)]
 type Weight = Annotated[float, Field(ge=0)]
 type Share = Annotated[float, Field(ge=0, le=1)]
 
+LIVE_PAST = LIVE_FUTURE = 24
+"""A stream's window: the settled frames that it looks back on, and those that it plans."""
 ADJUSTABLE = (
     "integration.",
     "channels.plant_feet",
@@ -106,13 +112,6 @@ class Windows(Settings):
     overlap: Count = 24
     chained: bool = False
     """Make windows in turn, each seeded by the overlap, instead of at once with a handshake."""
-    live_past: Annotated[int, Field(ge=8)] = 24
-    live_future: Annotated[int, Field(ge=2)] = 24
-    """A stream's window: the settled frames that it looks back on, and those that it plans."""
-
-    @property
-    def live_frames(self) -> int:
-        return self.live_past + self.live_future
 
     @model_validator(mode="after")
     def _two_at_most_overlap(self) -> Self:
@@ -217,8 +216,7 @@ class Preset(Settings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        multiple, live = self.network.frame_multiple, self.windows.live_frames
-        if self.windows.frames % multiple or (self.augmentation.live and live % multiple):
+        if self.windows.frames % (multiple := self.network.frame_multiple):
             raise ValueError(f"a window's frames must be a multiple of {multiple} for this network")
         if not (self.objective.reconstruction or self.adversarial):
             raise ValueError("reconstruction=0 needs an adversary")

@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+from media import encode
 from synthetic import voice
 
 import gesticulate
 from gesticulate import GesticulateError, Motion
 from gesticulate.cli.generate import generate as command
 from gesticulate.formats.gltf import resources
+from gesticulate.runtime.options import Options
 
 SUBTITLE = "1\n00:00:00,100 --> 00:00:00,900\nwell [wave] hello there\n"
 
@@ -35,7 +37,7 @@ def poses(path):
 
 
 def written(folder="clips"):
-    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*.*")}
+    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("[!.]*.*")}
 
 
 def test_a_folder_keeps_its_shape_and_names_its_clips(model):
@@ -47,14 +49,29 @@ def test_a_folder_keeps_its_shape_and_names_its_clips(model):
     assert [clip["name"] for clip in document.all("animations")] == ["halt"]
 
 
-def test_a_line_has_its_own_seed_whatever_else_is_made(model):
-    made = gesticulate.generate("lines", "clips", format="npz", model=model)
-    gesticulate.generate("lines/guard/halt.wav", "alone", format="npz", model=model)
-    np.testing.assert_array_equal(poses("clips/guard/halt.npz"), poses("alone/halt.npz"))
-    assert not np.allclose(poses("clips/guard/halt.npz"), poses("clips/hello.npz"), atol=0.01)
-    line = made[0].line
-    expected = model.generate(line.speech, seed=line.seed)
-    np.testing.assert_array_equal(poses(line.output), expected.poses)
+@pytest.mark.parametrize("seed", [None, 3])
+def test_a_line_has_its_own_seed_whatever_else_is_made(model, seed):
+    shutil.copy("lines/hello.wav", "lines/guard/hello.wav")
+    gesticulate.generate("lines", "clips", format="npz", seed=seed, model=model)
+    gesticulate.generate("lines/hello.wav", "alone", format="npz", seed=seed, model=model)
+    np.testing.assert_array_equal(poses("clips/hello.npz"), poses("alone/hello.npz"))
+    for other in ("guard/halt", "guard/hello"):
+        assert not np.allclose(poses(f"clips/{other}.npz"), poses("clips/hello.npz"), atol=0.01)
+
+
+def test_every_kind_of_sound_is_taken_through_links_and_the_rest_are_named(model, caplog):
+    Path("elsewhere").mkdir()
+    encode(Path("elsewhere/a.webm"), voice(1), 48_000, "libopus")
+    encode(Path("lines/b.caf"), voice(1), 16_000, "pcm_s16be")
+    Path("lines/linked").symlink_to("../elsewhere")
+    Path("elsewhere/round").symlink_to("../lines")
+    Path("lines/torn.webm").write_text("not sound")
+    model.generate((voice(0.1), 16_000)).save("lines/film.mp4")
+    gesticulate.generate("lines", "clips", format="npz", model=model)
+    assert written() == {"hello.npz", "bye.v2.npz", "guard/halt.npz", "b.npz", "linked/a.npz"}
+    film, torn = caplog.messages
+    assert "film.mp4: it is a video" in film
+    assert "torn.webm: it has no sound" in torn
 
 
 def test_takes_have_one_seed_after_another(model):
@@ -78,12 +95,46 @@ def test_failures_are_named_and_the_rest_are_made(model):
     assert written() == {"hello.npz", "bye.v2.npz", "guard/halt.npz"}
 
 
-def test_only_what_is_missing_or_stale_is_made_again(model):
-    gesticulate.generate("lines", "clips", format="npz", model=model)
+def remade(model, **options):
+    made = gesticulate.generate(
+        "lines", "clips", format="npz", model=model, skip_done=True, **options
+    )
+    return {outcome.line.output.stem for outcome in made}
+
+
+def test_only_what_is_missing_or_has_changed_is_made_again(model):
+    everything = remade(model)
     Path("clips/hello.npz").unlink()
-    os.utime("clips/guard/halt.npz", (1, 1))
-    made = gesticulate.generate("lines", "clips", format="npz", model=model, skip_done=True)
-    assert {outcome.line.output.stem for outcome in made} == {"hello", "halt"}
+    os.utime("lines/bye.v2.WAV")
+    soundfile.write("lines/guard/halt.wav", voice(1, seed=1), 16_000)
+    os.utime("lines/guard/halt.wav", (1, 1))
+    assert remade(model) == {"hello", "halt"}
+    Path("lines/hello.srt").write_text(SUBTITLE)
+    assert remade(model) == {"hello"}
+    Path("cues.txt").write_text("nod@0.5")
+    for options in ({"energy": 0}, {"seed": 0}, {"fps": 24}, {"cues": "cues.txt"}):
+        assert (remade(model, **options), remade(model, **options)) == (everything, set())
+    Path("cues.txt").write_text("nod@0.6")
+    assert remade(model, cues="cues.txt") == everything
+    assert remade(gesticulate.load("dance"), cues="cues.txt") == everything
+
+
+def test_a_file_that_no_run_wrote_or_that_was_edited_is_kept(model, caplog):
+    remade(model)
+    Path("clips/hello.npz").write_text("edited")
+    shutil.copy("lines/hello.wav", "lines/take.wav")
+    Path("clips/take.npz").write_text("a capture")
+    assert remade(model) == set()
+    assert "take.npz was not written by a folder run" in caplog.text
+    with pytest.raises(GesticulateError, match=r"2 of 4 failed.*hello.npz was edited.*--overwrite"):
+        gesticulate.generate("lines", "clips", format="npz", model=model)
+    with pytest.raises(GesticulateError, match="1 of 4 failed"):
+        remade(model, energy=0)
+    assert [Path(f"clips/{n}.npz").read_text() for n in ("hello", "take")] == [
+        "edited",
+        "a capture",
+    ]
+    assert remade(model, energy=0, overwrite=True) == {"hello", "take"}
 
 
 @pytest.mark.parametrize("place", ["lines", "script"])
@@ -148,11 +199,11 @@ def test_an_avatar_that_is_read_once_keeps_nothing_of_earlier_lines(model, suffi
     avatar = None if suffix == "vrma" else "me.glb"
     *_, last = gesticulate.generate("lines", "clips", format=suffix, avatar=avatar, model=model)
     alone = Path(last.line.output.name)
-    model.generate(last.line.speech, seed=last.line.seed).save(alone, avatar=avatar)
+    model.generate(last.line.speech, seed_offset=last.line.seed_offset).save(alone, avatar=avatar)
     assert last.line.output.read_bytes() == alone.read_bytes()
 
 
 def test_every_option_of_the_command_is_a_keyword():
-    functions = gesticulate.generate, gesticulate.Model.generate, Motion.save
+    functions = gesticulate.generate, Options, Motion.save
     keywords = {name for function in functions for name in inspect.signature(function).parameters}
     assert inspect.signature(command).parameters.keys() - keywords == {"cue"}  # one of `cues`

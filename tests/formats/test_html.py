@@ -78,7 +78,7 @@ def view(browser, tmp_path):  # noqa: F811
     @contextmanager
     def opened(name="talk", frames=91, size=(480, 400), **options):
         path, faults = tmp_path / f"{name}.html", []
-        formats.write(path, raising_the_left_arm(frames), WriteOptions(**options))
+        formats.write(path, raising_the_left_arm(frames), None, WriteOptions(**options))
         viewport = dict(zip(("width", "height"), size, strict=True))
         with browser.new_context(viewport=viewport, offline=True) as context:
             page, inline = context.new_page(), ("blob:", "data:")
@@ -171,7 +171,7 @@ def test_a_draco_avatar(view, tmp_path):
 
 
 def test_a_bare_rig_shows_its_bones(view, tmp_path):
-    formats.write(tmp_path / "rig.bvh", raising_the_left_arm(1), WriteOptions())
+    formats.write(tmp_path / "rig.bvh", raising_the_left_arm(1), None, WriteOptions())
     with view(avatar=tmp_path / "rig.bvh") as viewer:
         assert_it_raises_its_left_arm(viewer)
 

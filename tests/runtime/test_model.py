@@ -14,7 +14,7 @@ from gesticulate.representation.channels import heading, turned
 
 @pytest.fixture(scope="module")
 def talking(model, speech):
-    return model.generate((speech, 16_000))
+    return model.generate((speech, 16_000), seed=0)
 
 
 @pytest.mark.parametrize(("seconds", "frames"), [(0.001, 1), (0.1, 3), (4.27, 128), (4.3, 129)])
@@ -27,6 +27,13 @@ def test_the_seed_decides_the_motion(model):
     first, again, other = (model.generate((voice(5), 16_000), seed=seed) for seed in (1, 1, 2))
     np.testing.assert_array_equal(first.poses, again.poses)
     assert np.abs(positions(first) - positions(other))[:, WRISTS].mean() > 0.03
+
+
+def test_with_no_seed_a_line_has_gestures_of_its_own(model, speech):
+    lines = [(speech[:80_000] * gain, 16_000) for gain in (1, 1, 0.99)]
+    first, again, other = map(model.generate, lines)
+    np.testing.assert_array_equal(first.poses, again.poses)
+    assert np.abs(positions(first) - positions(other))[:, WRISTS].mean() > 0.02
 
 
 def test_it_is_a_person_standing_and_talking(talking):
@@ -57,7 +64,9 @@ def test_the_recordings_quality_does_not_change_how_lively_it_is(model, speech, 
     faster = Audio.open((speech, 16_000)).samples(44_100)
     mp3 = encode(tmp_path / "speech.mp3", faster, 44_100, "mp3", "stereo")
     for version in [(speech / 10, 16_000), (speech + noise, 16_000), mp3]:
-        assert liveliness(model.generate(version)) == pytest.approx(liveliness(talking), rel=0.12)
+        assert liveliness(model.generate(version, seed=0)) == pytest.approx(
+            liveliness(talking), rel=0.12
+        )
 
 
 def test_silence_is_calm_but_not_frozen(model, talking):
@@ -111,7 +120,6 @@ def test_progress_reaches_the_end_of_each_stage(model):
         ({"energy": 2.5}, "energy must be from 0 to 2"),
         ({"energy": float("nan")}, "energy"),
         ({"lookahead": 0}, "lookahead must be"),
-        ({"rest_ends": True, "lookahead": 0.1}, "choose one"),
     ],
 )
 def test_bad_options_are_named(model, options, message):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from gesticulate.constraints.joins import following
 from gesticulate.presets import find_preset
 from gesticulate.runtime.sampling import Sampling
 
@@ -15,8 +16,9 @@ def run(name, features, frames, past=0, **settings):
         return conditions["speech"] * conditions["heard"]
 
     preset = find_preset(name).changed({"steps": 2, "guidance": 1} | settings)
-    sampling = Sampling(preset, echo_the_speech, np.random.default_rng(0))
-    return sampling.run(features, np.zeros((past, 1), "f4"), frames), calls
+    sampling = Sampling(preset, echo_the_speech, 1, np.random.default_rng(0))
+    joins = [following(np.zeros((past, 1), "f4"), preset)]
+    return sampling.run(features, range(-past, frames), joins), calls
 
 
 def ramp(frames):

@@ -1,15 +1,13 @@
-import shutil
 import tracemalloc
 
 import numpy as np
 import pytest
 from measures import liveliness, positions, shocks, speeds, wrists
 
-from gesticulate import GesticulateError, Motion, load
+from gesticulate import GesticulateError, Motion
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FEET
 from gesticulate.runtime import stream as streaming
-from gesticulate.runtime.folder import SHIPPED
 from gesticulate.runtime.stream import advance
 
 RATE = 16_000
@@ -161,10 +159,6 @@ def test_misuse_is_named_and_the_stream_goes_on(model, speech, misuse, message):
         stream.push(speech[:10])
 
 
-def test_a_past_shorter_than_what_is_redrawn_still_streams(speech, tmp_path):
-    folder = shutil.copytree(SHIPPED / "compact", tmp_path / "model")
-    settings = folder / "model.json"
-    settings.write_text(settings.read_text().replace('"live_past": 24', '"live_past": 8'))
-    short = load(folder)
-    assert short.preset.windows.live_past == 8
-    assert len(pushed(short.stream(), [speech[: RATE // 2]])) == 15
+def test_streams_with_no_seed_differ(model, speech):
+    one, other = (pushed(model.stream(), [speech[: 3 * RATE]]) for _ in range(2))
+    assert np.abs(one.poses - other.poses).max() > 0.1

@@ -139,8 +139,6 @@ def test_a_cue_changes_what_was_made_from_playback_on(model, name):
 
 @pytest.mark.parametrize("kind", ["energy", "style"])
 def test_an_adjustment_changes_what_was_made_from_playback_on(model, kind):
-    if len(model.styles) < 2:
-        pytest.skip("the shipped model has one manner")
     call = Call(model)
     call.timeline.hear(PCM[:SECOND])
     call.wait(0.3)

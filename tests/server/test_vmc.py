@@ -61,7 +61,7 @@ class Receiver:
             by_address.setdefault(address.removeprefix("/VMC/Ext/"), []).append(arguments)
         bones = {name: np.array(values) for name, *values in by_address["Bone/Pos"]}
         number = round(30 * by_address["T"][0][0])
-        return SimpleNamespace(number=number, bones=bones, mouth=by_address["Blend/Val"][0][1])
+        return SimpleNamespace(number=number, bones=bones, mouth=dict(by_address["Blend/Val"])["A"])
 
 
 def parse(data):
@@ -201,13 +201,16 @@ def test_unity_shows_the_motion_on_the_avatars_own_bones(avatar, receiver):
 def test_a_frames_messages_are_those_of_the_specification(receiver):
     with VmcSender(receiver.address.replace("127.0.0.1", " LocalHost")) as sender:
         sender.play(piece(gesturing(frames=3), 2, 1, 2), now=2)
-        ok, time, root, *bones, mouth, apply = receiver.messages()
+        ok, time, root, *others, apply = receiver.messages()
+    bones, face = others[: len(HUMAN_BODY_BONES)], others[len(HUMAN_BODY_BONES) :]
     assert ok == ("/VMC/Ext/OK", "i", [1])
     assert time == ("/VMC/Ext/T", "f", [2])
     assert root == ("/VMC/Ext/Root/Pos", "sfffffff", ["root", 0, 0, 0, 0, 0, 0, 1])
     assert {bone[:2] for bone in bones} == {("/VMC/Ext/Bone/Pos", "sfffffff")}
     assert sorted(bone[2][0] for bone in bones) == sorted(HUMAN_BODY_BONES)
-    assert mouth == ("/VMC/Ext/Blend/Val", "sf", ["A", pytest.approx(0.5)])
+    assert {shape[:2] for shape in face} == {("/VMC/Ext/Blend/Val", "sf")}
+    still = ["I", "U", "E", "O", "Blink", "LookLeft", "LookRight", "LookUp", "LookDown"]
+    assert dict(shape[2] for shape in face) == dict.fromkeys(still, 0) | {"A": pytest.approx(0.5)}
     assert apply == ("/VMC/Ext/Blend/Apply", "", [])
 
 

@@ -13,7 +13,7 @@ def test_a_live_batch_has_a_window_even_if_that_is_longer_than_a_files(tmp_path)
     preset = small_preset("compact", frames=32, overlap=8, live=1)
     pool = Pool(Prepared.open(tmp_path / "data"), "train", preset)
     batch = Examples(pool, describe(preset, pool, None)[0]).batch(1, np.random.default_rng(0))
-    assert batch["clean"].shape[:2] == (1, preset.windows.live_frames)
+    assert batch["clean"].shape[:2] == (1, 48)
 
 
 def examples(tmp_path, **changes):

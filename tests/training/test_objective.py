@@ -8,7 +8,7 @@ from gesticulate.nets.discriminator import Discriminators
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.training.adversarial import Transition
-from gesticulate.training.objective import Objective
+from gesticulate.training.objective import Criterion
 from gesticulate.training.reconstruction import Reconstruction
 
 UNSCALED = Normalisation(0, 1)
@@ -40,7 +40,7 @@ def test_every_loss_has_a_gradient_where_it_should(name, changes, terms):
     preset = small_preset(name, **changes)
     denoiser = awake_denoiser(preset)
     judges = Discriminators(preset, widths_for(preset)) if preset.adversarial else None
-    own, judged = Objective(preset, UNSCALED)(denoiser, judges, random_batch(preset))
+    own, judged = Criterion(preset, UNSCALED)(denoiser, judges, random_batch(preset))
     assert own.keys() == terms
     assert all(reaches(loss, denoiser) for loss in own.values())
     assert bool(judged) == preset.adversarial

@@ -19,7 +19,7 @@ from gesticulate.conditions import CONDITIONS
 from gesticulate.runtime.denoiser import OnnxDenoiser
 from gesticulate.runtime.folder import ModelFolder
 from gesticulate.runtime.torch_denoiser import TorchDenoiser
-from gesticulate.training.objective import Objective
+from gesticulate.training.objective import Criterion
 
 ADVERSARIAL = SMALL | {"layers": 1, "root_layers": 1, "adversary": "semi-implicit"}
 
@@ -134,12 +134,12 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(
 ):
     calls = []
 
-    def failing(*arguments, objective=Objective.__call__):
+    def failing(*arguments, objective=Criterion.__call__):
         own, judged = objective(*arguments)
         calls.append(None)
         return own | ({"foot": own["foot"] * torch.nan} if len(calls) == 4 else {}), judged
 
-    monkeypatch.setattr(Objective, "__call__", failing)
+    monkeypatch.setattr(Criterion, "__call__", failing)
     with pytest.raises(GesticulateError, match="not finite at iteration 4"):
         gesticulate.train(data, tmp_path / "model", set=SMALL | {"checkpoint_every": 1})
     saved = torch.load(tmp_path / "model.run/checkpoint.pt")

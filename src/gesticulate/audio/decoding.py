@@ -48,13 +48,14 @@ def probe(path: Path) -> float | None:
             track = _track(container)
             seconds = _stated_end(container, track)
             bytes_a_second = (track.cctx.bit_rate or 0) / 8
+            size = container.size or 0
             if "ignore_length" in part.options and bytes_a_second:
-                seconds = container.size / bytes_a_second
+                seconds = size / bytes_a_second
             if _kind(container) in _STORED_BYTES:
                 stated = (seconds or 0) * bytes_a_second
-                if stated >= _PLACEHOLDER_BYTES > container.size:
+                if stated >= _PLACEHOLDER_BYTES > size:
                     seconds = None
-                elif stated > 1.02 * container.size:
+                elif stated > 1.02 * size:
                     raise _truncated(path)
             lengths.append(seconds and seconds - _origin(container))
     return sum(filter(None, lengths)) or None

@@ -39,6 +39,11 @@ class Animation:
     def __len__(self) -> int:
         return len(self.rotations)
 
+    @property
+    def times(self) -> Floats:
+        """Each frame's time in seconds."""
+        return np.arange(len(self)) / self.fps
+
     def world(self, frames: slice = slice(None)) -> tuple[Floats, Floats]:
         """World rotation matrices and positions of every joint."""
         local = rotvec_to_matrix(self.rotations[frames])

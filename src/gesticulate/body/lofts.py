@@ -45,10 +45,17 @@ def loft(sections: ArrayLike, axis: Floats, across: Floats, sides: int) -> Surfa
     rings = (widths * np.cos(angles))[..., None] * wide + (depths * np.sin(angles))[
         ..., None
     ] * deep
-    vertices = np.vstack([outline[0, :3], (centres + rings).reshape(-1, 3), outline[-1, :3]])
+    poles = np.repeat(outline[[0, -1], None, :3], sides, axis=1)
+    return tube(np.concatenate([poles[:1], centres + rings, poles[1:]]))
+
+
+def tube(rings: Floats) -> Surface:
+    """The closed surface through `rings`, (rings, sides, 3). The first and last become points."""
+    count, sides, _ = rings.shape
+    vertices = np.vstack([rings[0].mean(0), rings[1:-1].reshape(-1, 3), rings[-1].mean(0)])
 
     # Each pole stands for a whole ring, whose empty triangles are then dropped.
-    grid = np.clip(np.arange(len(outline) * sides) - sides + 1, 0, len(vertices) - 1)
+    grid = np.clip(np.arange(count * sides) - sides + 1, 0, len(vertices) - 1)
     here = grid.reshape(-1, sides)
     beside = np.roll(here, -1, axis=1)
     lower = np.stack([here[1:-1], beside[1:-1], beside[2:]], axis=-1)

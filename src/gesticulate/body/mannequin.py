@@ -4,9 +4,9 @@ Its hands are bare wood and its body is dark, so that a gesture in front of the 
 Lengths are metres in the rest pose of `SMPLX`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 
 from gesticulate.arrays import Floats, smoothstep
 from gesticulate.body.lofts import Surface, X, Y, Z, ellipsoid, loft, spindle
+from gesticulate.body.mannequin_face import MORPHS, MOUTH_Y, lenses
 from gesticulate.body.smplx import SMPLX
 
 MAPLE, WALNUT = (0.78, 0.50, 0.26), (0.36, 0.17, 0.07)
 PAINT, INK = (0.022, 0.17, 0.21), (0.03, 0.014, 0.01)
+COLORS = {"maple": MAPLE, "walnut": WALNUT, "ink": INK}
+COLORS |= {"rose": (0.45, 0.14, 0.08), "ivory": (0.9, 0.86, 0.76)}
 AT = dict(zip(SMPLX.names, SMPLX.rest.astype(float), strict=True))
-MOUTH_Y = 1.552
 
 # Rows of (height, forward, half width, half depth).
 HIPS = [(0.8, -0.008, 0.035, 0.045), (0.865, -0.014, 0.138, 0.1), (0.945, -0.01, 0.152, 0.108),
@@ -57,6 +59,8 @@ class SkinnedMesh:
     """(vertices, 4), each row summing to 1."""
     colors: NDArray[np.float32]
     """(vertices, 3), linear RGB."""
+    morphs: NDArray[np.float32]
+    """(morphs, vertices of the face, 3): how far each of `MORPHS` moves the first vertices."""
 
 
 class Part(NamedTuple):
@@ -69,7 +73,17 @@ class Part(NamedTuple):
 
 @cache
 def mannequin() -> SkinnedMesh:
-    parts = [*_trunk(), *_head()]
+    skull = _upright(SKULL, 32)
+    front = partial(_front, skull.vertices[1:-1].reshape(-1, 32, 3))
+
+    def face_at(weights: dict[str, float]) -> Floats:
+        return np.vstack([lens.surface(front).vertices for lens in lenses(weights)])
+
+    parts = [
+        Part(lens.surface(front), COLORS[lens.color], "head", (("jaw", lens.jaw_shares),))
+        for lens in lenses({})
+    ]
+    parts += [*_trunk(), *_head(skull, front)]
     for side in ("left", "right"):
         parts += [*_leg(side), *_arm(side), *_hand(side)]
     surfaces = [part.surface for part in parts]
@@ -86,7 +100,15 @@ def mannequin() -> SkinnedMesh:
         joints=np.where(weights > 0, strongest, 0).astype(np.uint8),
         weights=weights / weights.sum(axis=1, keepdims=True),
         colors=np.repeat([part.color for part in parts], sizes, axis=0).astype(np.float32),
+        morphs=(np.array([face_at({name: 1}) for name in MORPHS]) - face_at({})).astype(np.float32),
     )
+
+
+def _front(rings: Floats, x: Floats, y: Floats) -> Floats:
+    """The Z of the front of the skull, whose level rings are (rings, sides, 3)."""
+    outline = rings[:, 0, 0], rings[:, 0, 2], rings[..., 2].max(axis=1)
+    wide, middle, front = (np.interp(y, rings[:, 0, 1], each) for each in outline)
+    return middle + (front - middle) * np.sqrt(1 - (x / wide) ** 2)
 
 
 def _influence(part: Part) -> Floats:
@@ -121,43 +143,24 @@ def _trunk() -> Iterator[Part]:
     yield Part(chest, PAINT, "spine1", shares)
 
 
-def _head() -> Iterator[Part]:
+def _head(skull: Surface, front: Callable[[Floats, Floats], Floats]) -> Iterator[Part]:
     rows = [(1.41, -0.032, 0.05, 0.046), (1.48, -0.022, 0.039, 0.04), (1.58, -0.012, 0.042, 0.044)]
     neck = _upright(rows, 14)
     y = neck.vertices[:, 1]
     shares = (("neck", smoothstep(y, 1.41, 1.49)), ("head", smoothstep(y, 1.49, 1.57)))
     yield Part(neck, MAPLE, "spine3", shares)
 
-    skull = _upright(SKULL, 32)
     _, y, z = skull.vertices.T
     chin = smoothstep(MOUTH_Y - y, -0.008, 0.012) * smoothstep(z, -0.03, 0.06)
     yield Part(skull, MAPLE, "head", (("jaw", chin),))
 
-    def on_face(x: float, y: float) -> Floats:
-        rings = skull.vertices[1:-1].reshape(-1, 32, 3)
-        outline = rings[:, 0, 0], rings[:, 0, 2], rings[..., 2].max(axis=1)
-        wide, middle, front = (np.interp(y, rings[:, 0, 1], each) for each in outline)
-        return np.array([x, y, middle + (front - middle) * np.sqrt(1 - (x / wide) ** 2)])
-
-    nose = [(1.576, 0.014, 0.016), (1.588, 0.012, 0.018), (1.628, 0.005, 0.003)]
-    yield Part(loft([(*on_face(0, y), *radii) for y, *radii in nose], Y, X, 12), MAPLE, "head")
-
-    # A slight smile, whose lower edge the jaw pulls open.
-    smile = [(*on_face(0.023 * t, MOUTH_Y + 0.005 * t**2), 0.002 - 0.001 * t**2, 0.002)
-             for t in np.linspace(-1, 1, 5)]  # fmt: skip
-    mouth = loft(smile, X, Y, 10)
-    lower_lip = smoothstep(-mouth.normals[:, 1], -0.2, 0.8)
-    middle = np.sqrt(1 - (mouth.vertices[:, 0] / 0.024) ** 2)
-    yield Part(mouth, INK, "head", (("jaw", 0.7 * lower_lip * middle),))
-
+    nose = np.array([(1.576, 0.014, 0.016), (1.588, 0.012, 0.018), (1.628, 0.005, 0.003)])
+    sections = np.insert(nose, [0, 1], 0, axis=1)
+    sections[:, 2] = front(sections[:, 0], sections[:, 1])
+    yield Part(loft(sections, Y, X, 12), MAPLE, "head")
     for side in (1, -1):
-        eye = on_face(side * 0.031, 1.615) - 0.001 * Z
-        yield Part(ellipsoid(eye, (0.0068, 0.0088, 0.005), 10), INK, "head")
         ear = ellipsoid((side * 0.078, 1.6, -0.006), (0.008, 0.023, 0.015), 10)
         yield Part(ear, MAPLE, "head")
-        brow = [(0.018, 1.639), (0.033, 1.644), (0.047, 1.637)]
-        sections = [(*on_face(side * x, y), 0.0022, 0.002) for x, y in brow]
-        yield Part(loft(sections, side * X, Y, 6), WALNUT, "head")
 
 
 def _leg(side: str) -> Iterator[Part]:

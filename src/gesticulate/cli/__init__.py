@@ -5,6 +5,7 @@ They import the library inside their functions, so that `--help` answers at once
 
 import gc
 import io
+import logging
 import signal
 import sys
 
@@ -22,7 +23,7 @@ from gesticulate.cli import (
     train,
     train_encoder,
 )
-from gesticulate.cli.display import complain
+from gesticulate.cli.display import LogLines, complain
 from gesticulate.errors import GesticulateError
 
 app = typer.Typer(
@@ -47,9 +48,13 @@ app.command()(train_encoder.train_encoder)
 def main() -> None:
     gc.set_threshold(50_000)  # or it spends a tenth of start-up searching modules for garbage
     # Unwind when told to stop, as on Ctrl-C, so that no draft is left behind.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        if signal.getsignal(signal.Signals[name]) != signal.SIG_IGN:  # as under nohup
+            signal.signal(signal.Signals[name], lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    (log := logging.getLogger("gesticulate")).addHandler(LogLines())
+    log.setLevel(logging.INFO)
     if len(sys.argv) == 1:
         sys.argv.append("--help")
     try:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gesticulate.cli.display import progress_bar
+from gesticulate.cli.display import progress_bar, tell
 from gesticulate.cli.options import AnimationOnly, Avatar, Exclude, Fps, Map
 from gesticulate.errors import GesticulateError
 from gesticulate.files import protect_inputs
@@ -16,10 +16,11 @@ def convert(
     ],
     target: Annotated[
         Path | None,
-        Argument(metavar="OUT", help="A .npz, .bvh, .glb, .vrma, .fbx, .mp4 or .html file."),
+        Argument(metavar="OUT", help="A .npz, .bvh, .glb, .vrma, .fbx, .csv, .mp4 or .html file."),
     ] = None,
     audio: Annotated[
-        Path | None, Option(metavar="FILE", help="The sound track. It also opens a still jaw.")
+        Path | None,
+        Option(metavar="FILE", help="The sound track. A motion with no face gets one from it."),
     ] = None,
     avatar: Avatar = None,
     animation_only: AnimationOnly = False,
@@ -52,7 +53,9 @@ def convert(
         avatar=avatar, animation_only=animation_only, fps=fps, exclude=exclude, map=avatar_map
     )
     protect_inputs([target], [source, avatar, audio, map])
-    formats.check_target(target, WriteOptions.parse(**saving))
+    formats.check_target(target, writing := WriteOptions.parse(**saving))
+    if found := formats.describe_face(target, writing):
+        tell(found)
     motion = Motion.load(source, map=source_map, smooth=smooth, clean_up=clean_up)
     with progress_bar() as progress:
         motion.save(target, **saving, audio=audio, progress=progress)

@@ -1,5 +1,6 @@
 """What commands show on the standard error stream."""
 
+import logging
 import sys
 import time
 from collections.abc import Iterator
@@ -14,9 +15,22 @@ LOG_SECONDS = 10
 
 
 def complain(problem: object, level: str = "error") -> None:
+    tell(f"{level}: {problem}")
+
+
+def tell(text: str) -> None:
     """Print one line, whatever line breaks or terminal codes a file's name has brought into it."""
-    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(problem))
-    print(f"{level}: {line}", file=sys.stderr)
+    print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), file=sys.stderr)
+
+
+class LogLines(logging.Handler):
+    """Shows the library's log as the command's own lines."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno > logging.INFO:
+            complain(self.format(record), record.levelname.lower())
+        else:
+            tell(self.format(record))
 
 
 @contextmanager

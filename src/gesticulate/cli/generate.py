@@ -24,15 +24,20 @@ def generate(
         Option(
             "--output",
             "-o",
-            help="A .npz, .bvh, .glb, .vrma, .fbx, .mp4 or .html file; with --format, a folder.",
+            help="A .npz, .bvh, .glb, .vrma, .fbx, .csv, .mp4 or .html file; with --format, a folder.",
         ),
     ],
     format: Annotated[
         str | None, _text("SUFFIX", "Write this kind of file for each input.")
     ] = None,
-    seed: shared.Seed = 0,
+    seed: Annotated[
+        int | None, _text("N", "The same seed gives the same motion. By default, from the sound.")
+    ] = None,
     takes: Annotated[int, _text("N", "Write so many alternatives: NAME_take1 and on.")] = 1,
     skip_done: Annotated[bool, _flag("--skip-done", "Leave clips that are up to date.")] = False,
+    overwrite: Annotated[
+        bool, _flag("--overwrite", "With --format, replace even files that you made or edited.")
+    ] = False,
     model: shared.ModelName = None,
     device: Annotated[str, _text("NAME", "cpu, or one of torch's, such as cuda.")] = "cpu",
     style: Annotated[str | None, _text("NAME", "One of the model's styles.")] = None,
@@ -64,47 +69,17 @@ def generate(
     map: shared.Map = None,
 ) -> None:
     """Make gestures for recorded speech."""
-    from gesticulate.batch import run as batch
-    from gesticulate.cues.cue import Cue, read_cues
+    keywords = dict(locals())  # each option is a keyword of the same name
+    from gesticulate.batch.maker import Outcome
+    from gesticulate.batch.run import generate
 
-    def report(outcome: batch.Outcome) -> None:
+    def report(outcome: Outcome) -> None:
         if outcome.error:
             complain(outcome.error)
         elif gestures != "off":
             print(f"# {outcome.line.speech}", *outcome.cues, sep="\n")
 
+    keywords["cues"] = [*filter(None, [cues]), *(keywords.pop("cue") or ())]
+    keywords["set"] = shared.parse_settings(set)
     with progress_bar() as progress:
-        batch.generate(
-            speech,
-            output,
-            cues=(read_cues(cues) if cues else []) + [Cue.parse(text) for text in cue or ()],
-            set=shared.parse_settings(set),
-            format=format,
-            seed=seed,
-            takes=takes,
-            skip_done=skip_done,
-            model=model,
-            device=device,
-            style=style,
-            energy=energy,
-            in_place=in_place,
-            rest_ends=rest_ends,
-            continue_from=continue_from,
-            lookahead=lookahead,
-            save_cues=save_cues,
-            transcript=transcript,
-            gestures=gestures,
-            bank=bank,
-            llm_url=llm_url,
-            llm_model=llm_model,
-            steps=steps,
-            sampler=sampler,
-            guidance=guidance,
-            avatar=avatar,
-            animation_only=animation_only,
-            fps=fps,
-            exclude=exclude,
-            map=map,
-            progress=progress,
-            report=report,
-        )
+        generate(**keywords, progress=progress, report=report)

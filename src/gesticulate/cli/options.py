@@ -13,10 +13,11 @@ Avatar = Annotated[
 AnimationOnly = Annotated[bool, Option("--animation-only", help="Leave the meshes out.")]
 Fps = Annotated[float | None, Option(metavar="N", help="Frames a second to write, if not 30.")]
 Exclude = Annotated[
-    list[str] | None, Option(metavar="PARTS", help="Write no tracks for: jaw,head,fingers,legs.")
+    list[str] | None,
+    Option(metavar="PARTS", help="Write no tracks for: face,lips,eyes,brows,head,fingers,legs."),
 ]
 Map = Annotated[
-    Path | None, Option(metavar="FILE", help="JSON that says which joint is which of SMPL-X's.")
+    Path | None, Option(metavar="FILE", help="JSON that names the character's joints or morphs.")
 ]
 ModelName = Annotated[
     str | None, Option(metavar="NAME|DIR|HUB_ID", help="A model, if not the shipped.")

@@ -11,9 +11,10 @@ from collections.abc import Iterable
 
 from gesticulate.arrays import Floats
 from gesticulate.body.animation import Animation
-from gesticulate.conditions import MEASURED
+from gesticulate.conditions import CONDITIONS, MEASURED
 from gesticulate.conditions.analysis import Analysis
 from gesticulate.conditions.declared.speech import stress
+from gesticulate.errors import unknown
 from gesticulate.representation.channels import Representation, centred
 from gesticulate.settings import Preset
 
@@ -23,6 +24,8 @@ _OF_CHANNELS = "fps", "face", "kinematics", "absolute_root"
 
 class Features:
     def __init__(self, preset: Preset) -> None:
+        for name in set(preset.conditions.more) - CONDITIONS.keys():
+            raise unknown("condition", name, CONDITIONS)
         self._preset = preset
         self.measured = {name: each for name, each in MEASURED.items() if each.used(preset)}
         recipes = {

@@ -66,8 +66,8 @@ class Constraint:
         pull = self._at(self.values, frames) - clean[first:stop].take(self.channels, axis=1)
         if self.riding:
             along = (np.array(frames, np.float32) - self.frames.start) / (len(self.frames) - 1)
-            before, after = self._posture
-            pull[:, : self.riding] += before + along[:, None] * (after - before)
+            change = self._posture[1] - self._posture[0]
+            pull[:, : self.riding] += self._posture[0] + along[:, None] * change
         pull *= share * self._at(self.weights, frames)
         if self.ease:
             fade = 1 - smoothstep(np.arange(1, self.ease + 1, dtype=np.float32), 0, self.ease)

@@ -5,27 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gesticulate.corpora.prepared import TAKES, Manifest
+from gesticulate.corpora.prepared import TAKES, CorpusIndex
 from gesticulate.errors import GesticulateError
 from gesticulate.files import check_vacant, explained
 
 _DRAFTS = ".draft-*"  # what `files.whole` leaves when it is killed
 
 
-def find_manifest(folder: Path) -> Manifest:
+def find_manifest(folder: Path) -> CorpusIndex:
     """What earlier runs have prepared there, if anything."""
     with explained("write", folder):
-        if (folder / Manifest.FILE).exists():
-            return Manifest.read(folder)
+        if (folder / CorpusIndex.FILE).exists():
+            return CorpusIndex.read(folder)
         if not folder.is_dir():
             check_vacant(folder)
         elif not all(path.match(_DRAFTS) for path in folder.iterdir()):
             raise GesticulateError(f"{folder} is neither empty nor prepared data; choose another")
-    return Manifest(format=Manifest.FORMAT, takes=[], features=[])
+    return CorpusIndex(format=CorpusIndex.FORMAT, takes=[], features=[])
 
 
 @contextmanager
-def claimed(folder: Path, manifest: Manifest) -> Iterator[None]:
+def claimed(folder: Path, manifest: CorpusIndex) -> Iterator[None]:
     """Mark the folder as prepared data first, so that a run that is killed can resume in it."""
     is_new = not folder.exists()
     with explained("write", folder):

@@ -15,9 +15,9 @@ from gesticulate.conditions.analysis import Analysis
 from gesticulate.conditions.features import Features
 from gesticulate.corpora.conversion import Conversion, Unusable
 from gesticulate.corpora.output import claimed, find_manifest
-from gesticulate.corpora.prepared import TAKES, Manifest, Take
+from gesticulate.corpora.prepared import TAKES, CorpusIndex, Take
 from gesticulate.corpora.recording import Skipped
-from gesticulate.corpora.selection import Chosen, Speakers, select
+from gesticulate.corpora.selection import Selected, Speakers, select
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
 from gesticulate.presets import find_preset
@@ -68,7 +68,7 @@ def prepare(
     pretrained = settings.conditions.audio_encoder not in ("prosody", "waveform")
     threads = min(MAX_THREADS, os.cpu_count() or 1)
 
-    def convert(choice: Chosen) -> tuple[Take, Conversion] | Skipped:
+    def convert(choice: Selected) -> tuple[Take, Conversion] | Skipped:
         conversion = Conversion(choice.recording, folder / TAKES / choice.recording.key)
         try:
             return _take(choice, conversion.convert()), conversion
@@ -93,7 +93,7 @@ def prepare(
         names = sorted({*earlier.features, *features.names.values()})
         names = [name for name in names if all(conversion.has(name) for _, conversion in jobs)]
         takes = [take for take, _ in jobs]
-        Manifest(format=Manifest.FORMAT, takes=takes, features=names).write(folder)
+        CorpusIndex(format=CorpusIndex.FORMAT, takes=takes, features=names).write(folder)
     listed = {choice.recording.key for choice in chosen}
     reason = "prepared earlier, but not named this time"
     return Report(
@@ -101,7 +101,7 @@ def prepare(
     )
 
 
-def _take(choice: Chosen, frames: int) -> Take:
+def _take(choice: Selected, frames: int) -> Take:
     recording = choice.recording
     return Take(
         name=choice.name,

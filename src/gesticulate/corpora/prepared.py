@@ -40,7 +40,7 @@ class Take(Settings):
     has_audio: bool
 
 
-class Manifest(Record):
+class CorpusIndex(Record):
     FILE = "corpus.json"
     KIND = "prepared data"
     FORMAT = 1
@@ -58,7 +58,7 @@ class Prepared:
 
     @staticmethod
     def open(folder: PathLike) -> Prepared:
-        manifest = Manifest.read(Path(folder))
+        manifest = CorpusIndex.read(Path(folder))
         if not manifest.takes:
             raise GesticulateError(f"{folder} is unfinished: run `data prepare` again to resume")
         return Prepared(Path(folder), manifest.takes, manifest.features)

@@ -14,7 +14,7 @@ from gesticulate.errors import GesticulateError, unknown
 type Speakers = str | int | Iterable[str | int] | None
 
 
-class Chosen(NamedTuple):
+class Selected(NamedTuple):
     recording: Recording
     name: str
     split: Split
@@ -22,7 +22,7 @@ class Chosen(NamedTuple):
 
 def select(
     corpora: Sequence[Path], speakers: Speakers, additional: bool, earlier: Mapping[str, Split]
-) -> tuple[list[Chosen], list[Skipped]]:
+) -> tuple[list[Selected], list[Skipped]]:
     """`earlier` has the splits of takes that are already prepared, by key."""
     found: dict[str, tuple[Recording, Split]] = {}
     for corpus in corpora:
@@ -42,7 +42,7 @@ def select(
         elif recording.additional and not additional:
             skipped.append(Skipped(name, "in BEAT2's additional split, which --additional adds"))
         else:
-            chosen.append(Chosen(recording, name, split))
+            chosen.append(Selected(recording, name, split))
     return chosen, skipped
 
 

@@ -66,6 +66,6 @@ def read_clip(path: Path, stored: StoredGesture | None, hand: str | None) -> Cli
 
 @lru_cache(maxsize=256)
 def _read(path: Path, _modified: int, stored: StoredGesture | None) -> Clip:
-    animation = formats.read(path)
+    animation, _ = formats.read(path)
     with formats.naming(path):
         return make_clip(animation, stored)

@@ -6,13 +6,15 @@ JavaScript client and the Blender add-on, which match no names themselves.
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gesticulate.arrays import Floats
+from gesticulate.body.animation import Animation
+from gesticulate.body.smplx import FACE
 from gesticulate.errors import unknown
 from gesticulate.face.track import (
     BLENDSHAPES,
@@ -28,6 +30,7 @@ from gesticulate.face.track import (
 MOUTH = frozenset(c for c in CHANNELS if c.startswith(("viseme", "jaw", "mouth", "tongue")))
 EYES = frozenset(c for c in CHANNELS if c.startswith("eye"))
 PARTS = {"face": frozenset(CHANNELS), "lips": MOUTH, "jaw": MOUTH, "eyes": EYES}
+PARTS["brows"] = PARTS["face"] - MOUTH - EYES
 """The channels that each name in `exclude` leaves to the user's own system."""
 JOINTS = ("jaw", "left_eye_smplhf", "right_eye_smplhf")
 EXPRESSIONS = -1
@@ -155,12 +158,13 @@ _BLINKS = (
     ShapeSet("", {"eyesClosed eye_blink eyes_blink EYE_Close まばたき": BLINK}),
     ShapeSet("", {}, _sided("eyeBlink_{}", "eyeBlink")),
 )
-_LOOKS = {
+LOOKS = {
     "lookLeft": gains(eyeLookOutLeft=0.5, eyeLookInRight=0.5),
     "lookRight": gains(eyeLookInLeft=0.5, eyeLookOutRight=0.5),
     "lookUp": gains(eyeLookUpLeft=0.5, eyeLookUpRight=0.5),
     "lookDown": gains(eyeLookDownLeft=0.5, eyeLookDownRight=0.5),
 }
+"""VRM's expressions for gaze."""
 _GAZES = (
     ShapeSet("", _arkit("eyeLookIn", "eyeLookOut"), _arkit("eyeLook")),
     ShapeSet(
@@ -171,7 +175,7 @@ _GAZES = (
         | _sided("Eye_{}_Look_Down", "eyeLookDown"),
         bones=True,
     ),
-    ShapeSet("", _LOOKS),
+    ShapeSet("", LOOKS),
     ShapeSet("", {}, _arkit("eyeLook"), bones=True),
 )
 _INNER_BROW = gains(browInnerUp=1)
@@ -235,11 +239,25 @@ class FaceMap:
         """The targets' weights from 0 to 1, (frames, targets)."""
         return (face.channels @ self.gains).clip(0, 1)
 
+    def channels(self, weights: Floats) -> Floats:
+        """The inverse of `weights`, (frames, 67): each target stands for its strongest channels."""
+        channels = np.zeros((len(weights), len(CHANNELS)), np.float32)
+        for weight, column in zip(weights.T, self.gains.T, strict=True):
+            own = column == column.max()
+            channels[:, own] = np.maximum(channels[:, own], weight[:, None] / column[own].sum())
+        return channels
+
     def joint_rotations(self, face: Face) -> Floats:
         """Rotation vectors for `JOINTS` on SMPL-X, (frames, 3, 3), to retarget with the body."""
         rotations = np.tensordot(face.channels, self.joint_gains, 1)
         rotations[:, 0] = rotations[:, 0].clip(0)
         return rotations
+
+    def posed(self, animation: Animation, face: Face) -> Animation:
+        """An animation on SMPL-X, with its jaw and eyes turned by `joint_rotations`."""
+        rotations = animation.rotations.copy()
+        rotations[:, FACE] = self.joint_rotations(face)
+        return replace(animation, rotations=rotations)
 
     def as_data(self) -> list[dict[str, Any]]:
         """The targets for JSON: `mesh`, `name`, and `gains` by the names in `CHANNELS`."""
@@ -287,7 +305,7 @@ def bind(
     for part, ways in TABLE.items():
         by_bones = part == "gaze" and look_at is not None and look_at.by_bones
         way, shapes = names.best(() if by_bones else ways)
-        if way and way.needed is _LOOKS and look_at:
+        if way and way.needed is LOOKS and look_at:
             shapes = {target: column * look_at.scales for target, column in shapes.items()}
         shapes = {target: kept * c for target, c in shapes.items() if (kept * c).any()}
         columns = shapes | columns

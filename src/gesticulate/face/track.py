@@ -89,6 +89,16 @@ class Face:
         """Both sets side by side, (frames, 67), in the order of `CHANNELS`."""
         return np.hstack([self.visemes, self.blendshapes])
 
+    def without(self, channels: Iterable[str]) -> Face:
+        """The same face with these of `CHANNELS` at rest."""
+        rested = gains(**dict.fromkeys(channels, 1)) > 0
+        return Face.of_channels(np.where(rested, Face.resting(1).channels, self.channels))
+
+    def resampled(self, frames: int, step: float) -> Face:
+        """So many frames, each `step` of this face's frames after the one before."""
+        places, own = np.arange(frames) * step, np.arange(len(self))
+        return Face.of_channels(np.stack([np.interp(places, own, c) for c in self.channels.T], 1))
+
     @staticmethod
     def of_channels(channels: Floats) -> Face:
         """The inverse of `channels`. Weights are clipped to the range from 0 to 1."""

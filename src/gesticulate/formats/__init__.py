@@ -1,13 +1,13 @@
 """Motion files, chosen by suffix. A format's module is imported only when it is used.
 
-A module that reads has `read(path) -> Take`: the file's own skeleton and movement, which are
-retargeted here. If its files can be avatars it also has `read_avatar(path) -> Take`, which needs
-no movement and may give no frames.
+A module that reads has `read(path) -> Contents`: the file's own skeleton and movement, which are
+retargeted here. If its files can be avatars it also has `read_avatar(path) -> Contents`, which
+needs no movement and may give no frames.
 
-A module that writes has `write(path, animation, options)`. The animation is on SMPL-X, at
-`options.fps`, with excluded parts at rest; the writer retargets it to `options.avatar`, whose rig
-is `read_rig(options.avatar, options.joint_map)`. The path is a draft, so it need not clean up.
-It may have `check(options)`, to refuse before any long work what only it knows that it cannot do.
+A module that writes has `write(path, animation, face, options)`. The animation is on SMPL-X, and
+the face may be None. Both are at `options.fps`, with excluded parts at rest. The writer retargets
+them to `options.avatar`. The path is a draft, so it need not clean up.
+It may have `check(options)`, which refuses options that it cannot honour before any long work.
 """
 
 from collections.abc import Iterator, Mapping
@@ -22,11 +22,14 @@ import numpy as np
 from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting import SMPLX_RIG, Rig, retarget
 from gesticulate.body.retargeting.names import same_name
-from gesticulate.body.smplx import FPS, SMPLX
+from gesticulate.body.smplx import FACE, FPS, SMPLX
 from gesticulate.errors import GesticulateError
+from gesticulate.face import morphs
+from gesticulate.face.sets import channels_of_joints, completed
+from gesticulate.face.track import Face
 from gesticulate.files import check_readable, check_writable, explained, whole
-from gesticulate.formats.options import EYES, WriteOptions
-from gesticulate.formats.take import Take, check_length
+from gesticulate.formats.contents import Contents, check_length
+from gesticulate.formats.options import WriteOptions
 
 AVATARS = {".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf", ".fbx": "fbx", ".bvh": "bvh"}
 READERS = {".npz": "npz", ".pkl": "aistpp", ".vrma": "vrma", **AVATARS}
@@ -38,30 +41,36 @@ WRITERS = {
     ".fbx": "fbx",
     ".mp4": "mp4",
     ".html": "html",
+    ".csv": "live_link",
 }
 _TAKE_AVATARS = (".bvh", ".glb", ".fbx", ".html")
 _PICTURES = (".mp4", ".html")
 
 
-def read(path: Path, joint_map: Mapping[str, str] = {}) -> Animation:
-    """The file's movement on SMPL-X at 30 fps."""
-    take = read_take(path)
+def read(path: Path, joint_map: Mapping[str, str] = {}) -> tuple[Animation, Face | None]:
+    """The file's movement on SMPL-X at 30 fps, and its face if it has one."""
+    contents = read_contents(path)
+    animation, face = contents.animation, contents.face
     with naming(path):
-        if not len(take.animation):
+        if not len(animation):
             raise GesticulateError("it has no frames")
-        check_length(len(take.animation), take.animation.fps)
-        if take.animation.skeleton is SMPLX:
+        check_length(len(animation), animation.fps)
+        if animation.skeleton is SMPLX:
             if joint_map:
                 raise GesticulateError("its joints are SMPL's, so it takes no joint map")
-            return take.animation.resampled(FPS)
-        rig = take.rig(joint_map)
-    return retarget(take.on(rig).resampled(FPS), rig, SMPLX_RIG)
+            return _resampled(animation, face, FPS)
+        rig = contents.rig(joint_map)
+    animation = retarget(contents.on(rig).resampled(FPS), rig, SMPLX_RIG)
+    if contents.morphed is not None and np.ptp(contents.morphed, axis=0).any():
+        by_bones = channels_of_joints(animation.rotations[:, FACE])
+        face = completed(np.maximum(contents.morphed, by_bones))
+    return animation, face
 
 
 def find_joint_map(path: Path, joint_map: Mapping[str, str] = {}) -> dict[str, str]:
     """Which joint of a motion file or an avatar is which of SMPL-X's, as a joint map gives it."""
     is_avatar = path.suffix.lower() in AVATARS
-    rig = read_rig(path, joint_map) if is_avatar else read_take(path).rig(joint_map)
+    rig = read_rig(path, joint_map) if is_avatar else read_contents(path).rig(joint_map)
     names = [name for name in SMPLX.names if name in rig.joints]
     return {name: rig.skeleton.names[rig.joints[name]] for name in names}
 
@@ -69,29 +78,34 @@ def find_joint_map(path: Path, joint_map: Mapping[str, str] = {}) -> dict[str, s
 def share_joint_map(
     joint_map: Mapping[str, str], source: Path, avatar: Path | None
 ) -> tuple[Mapping[str, str], Mapping[str, str]]:
-    """Split one map between a motion file and an avatar: each takes the joints that it has."""
+    """Split one map between a motion file and an avatar.
+
+    Each takes the joints that it has, and the avatar takes the morph targets.
+    """
     if not (avatar and joint_map):
         return joint_map, {}
 
-    def part_for(take: Take) -> dict[str, str]:
-        skeleton = take.animation.skeleton
+    def part_for(contents: Contents) -> dict[str, str]:
+        skeleton = contents.animation.skeleton
         names = () if skeleton is SMPLX else ("", *skeleton.names)
         return {k: its for k, its in joint_map.items() if any(same_name(its, n) for n in names)}
 
-    parts = part_for(read_take(source)), part_for(read_avatar(avatar))
+    shapes = {ours: its for ours, its in joint_map.items() if ours not in SMPLX.names}
+    joint_map = {ours: its for ours, its in joint_map.items() if ours not in shapes}
+    parts = part_for(read_contents(source)), part_for(read_avatar(avatar)) | shapes
     for ours in sorted(joint_map.keys() - parts[0].keys() - parts[1].keys()):
         raise GesticulateError(f"neither {source} nor {avatar} has the joint {joint_map[ours]!r}")
     return parts
 
 
-def read_take(path: Path) -> Take:
+def read_contents(path: Path) -> Contents:
     module = _module(path, READERS, "read")
     check_readable(path)
     with explained("read", path):
         return module.read(path)
 
 
-def read_avatar(path: Path) -> Take:
+def read_avatar(path: Path) -> Contents:
     module = _module(path, AVATARS, "use the avatar")
     check_readable(path)
     with explained("read", path):
@@ -99,9 +113,9 @@ def read_avatar(path: Path) -> Take:
 
 
 def read_rig(avatar: Path, joint_map: Mapping[str, str] = {}) -> Rig:
-    take = read_avatar(avatar)
+    contents = read_avatar(avatar)
     with naming(avatar):
-        return take.rig(joint_map)
+        return contents.rig(joint_map)
 
 
 def check_target(path: Path, options: WriteOptions | None = None) -> None:
@@ -109,19 +123,40 @@ def check_target(path: Path, options: WriteOptions | None = None) -> None:
     options = options or WriteOptions()
     _writer(path, options)
     if options.avatar:
-        read_rig(options.avatar, options.joint_map)
+        _avatar_face(path, options)
+
+
+def describe_face(path: Path, options: WriteOptions) -> str | None:
+    """One line on which parts of the avatar's face `path` will move; None if none are wanted."""
+    if options.avatar is None or "face" in options.exclude:
+        return None
+    return f"Face of {options.avatar.name}: {_avatar_face(path, options).summary()}"
+
+
+def _avatar_face(path: Path, options: WriteOptions) -> morphs.FaceMap:
+    assert options.avatar
+    _module(options.avatar, AVATARS, "use the avatar")
+    check_readable(options.avatar)
+    if path.suffix.lower() == ".bvh":
+        joints = read_rig(options.avatar, options.joint_map).joints
+        return morphs.bind([], joints=joints, exclude=options.exclude)
+    from gesticulate.formats.gltf.avatar import face_of
+
+    return face_of(options, options.exclude).map
 
 
 def check_suffix(path: Path) -> None:
     _module(path, WRITERS, "write")
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
     writer = _writer(path, options)
     if not len(animation):
         raise GesticulateError(f"cannot write {path}: the motion has no frames")
+    if face is not None and len(face) != len(animation):
+        raise GesticulateError(f"the face has {len(face)} frames, and the body {len(animation)}")
     with whole(path) as draft:
-        writer.write(draft, _rested(animation, options).resampled(options.fps), options)
+        writer.write(draft, *_resampled(*_rested(animation, face, options), options.fps), options)
 
 
 def _writer(path: Path, options: WriteOptions) -> ModuleType:
@@ -139,14 +174,29 @@ def _writer(path: Path, options: WriteOptions) -> ModuleType:
     return module
 
 
-def _rested(animation: Animation, options: WriteOptions) -> Animation:
+def _rested(
+    animation: Animation, face: Face | None, options: WriteOptions
+) -> tuple[Animation, Face | None]:
+    """With the excluded parts at rest."""
     if not options.exclude:
-        return animation
+        return animation, face
     rotations, root = animation.rotations.copy(), animation.root
-    rotations[:, SMPLX.indices(*options.unkeyed - EYES)] = 0
+    rotations[:, SMPLX.indices(*options.unkeyed)] = 0
     if "pelvis" in options.unkeyed:
         root = np.tile(SMPLX.rest[0], (len(root), 1))
-    return replace(animation, rotations=rotations, root=root)
+    if face is not None:
+        rested = (channel for part in options.exclude for channel in morphs.PARTS.get(part, ()))
+        face = None if "face" in options.exclude else face.without(rested)
+    return replace(animation, rotations=rotations, root=root), face
+
+
+def _resampled(
+    animation: Animation, face: Face | None, fps: float
+) -> tuple[Animation, Face | None]:
+    resampled = animation.resampled(fps)
+    if face is not None and fps != animation.fps:
+        face = face.resampled(len(resampled), animation.fps / fps)
+    return resampled, face
 
 
 def _module(path: Path, modules: dict[str, str], action: str) -> ModuleType:

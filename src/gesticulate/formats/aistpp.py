@@ -10,8 +10,8 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.errors import GesticulateError
+from gesticulate.formats.contents import Contents
 from gesticulate.formats.smpl import animation_of, stood_up
-from gesticulate.formats.take import Take
 
 FPS = 60
 _NUMPY = {"_reconstruct", "_frombuffer", "ndarray", "dtype", "scalar"}
@@ -40,10 +40,10 @@ class _Unpickler(pickle.Unpickler):
         return type(name, (_Record,), {})
 
 
-def read(path: Path) -> Take:
+def read(path: Path) -> Contents:
     try:
         poses, trans = _parameters(path.read_bytes())
-        return Take(stood_up(animation_of(poses, trans, FPS), usual_up=1))
+        return Contents(stood_up(animation_of(poses, trans, FPS), usual_up=1))
     except (ValueError, GesticulateError) as error:
         raise GesticulateError(f"cannot read {path}: {error}") from error
 

@@ -5,23 +5,24 @@ from pathlib import Path
 import numpy as np
 
 from gesticulate.body.animation import Animation
+from gesticulate.face.track import Face
 from gesticulate.formats import blender, gltf
+from gesticulate.formats.contents import Contents
 from gesticulate.formats.gltf.avatar import perform
 from gesticulate.formats.gltf.clips import Track, add_clip
 from gesticulate.formats.gltf.document import Document, reporting
 from gesticulate.formats.gltf.meshopt import decompress
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree, set_transform, transform_of
 from gesticulate.formats.options import WriteOptions
-from gesticulate.formats.take import Take
 
 
-def read(path: Path) -> Take:
+def read(path: Path) -> Contents:
     glb = blender.fbx_to_glb(path, animated=True)
     with reporting(path):
-        return gltf.take_of(Document.parse(glb), path.stem)
+        return gltf.contents_of(Document.parse(glb), path.stem)
 
 
-def read_avatar(path: Path) -> Take:
+def read_avatar(path: Path) -> Contents:
     return gltf.read_avatar(path)
 
 
@@ -29,9 +30,9 @@ def check(options: WriteOptions) -> None:
     blender.find()
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
     """One take, named after the file. An FBX avatar keeps its own nodes, units and axes."""
-    document, tracks = perform(animation, options)
+    document, tracks = perform(animation, face, options)
     with reporting(options.avatar or path):
         decompress(document)
         document.json.pop("animations", None)

@@ -14,16 +14,16 @@ from gesticulate.audio.source import Audio
 from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting import SMPLX_RIG
 from gesticulate.errors import GesticulateError
-from gesticulate.formats import read_rig
+from gesticulate.face.track import Face
 from gesticulate.formats.gltf import to_glb
-from gesticulate.formats.gltf.avatar import load_avatar
+from gesticulate.formats.gltf.avatar import avatar_of
 from gesticulate.formats.options import WriteOptions
 from gesticulate.formats.soundtrack import soundtrack
 
 
 def check(options: WriteOptions) -> None:
     if options.avatar and options.avatar.suffix.lower() in (".glb", ".gltf", ".vrm"):
-        document, _ = load_avatar(options.avatar)
+        document = options.once(avatar_of).document
         if "KHR_texture_basisu" in document.json.get("extensionsRequired", ()):
             raise GesticulateError(
                 f"a page cannot show the KTX2 textures of {options.avatar}: "
@@ -31,11 +31,11 @@ def check(options: WriteOptions) -> None:
             )
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
     seconds = len(animation) / animation.fps
     rig = SMPLX_RIG
     if options.avatar and options.avatar.suffix.lower() != ".bvh":  # which `to_glb` stands upright
-        rig = read_rig(options.avatar, options.joint_map)
+        rig = options.once(avatar_of).rig
     settings = {
         "seconds": seconds,
         "fps": float(animation.fps),
@@ -47,7 +47,7 @@ def write(path: Path, animation: Animation, options: WriteOptions) -> None:
         style=_asset("page.css"),
         script=_asset("player.min.js"),
         settings=json.dumps(settings),
-        glb=b64encode(to_glb(animation, options)).decode(),
+        glb=b64encode(to_glb(animation, face, options)).decode(),
         mp3=b64encode(_mp3(options.audio, seconds)).decode(),
     )
     path.write_bytes(page.encode(errors="replace"))

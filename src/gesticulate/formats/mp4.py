@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gesticulate.body.animation import Animation
+from gesticulate.face.track import Face
 from gesticulate.formats.options import WriteOptions
 from gesticulate.formats.video.encoding import write_mp4
 from gesticulate.formats.video.film import film
@@ -10,6 +11,6 @@ from gesticulate.formats.video.film import film
 SIZE = 864
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
-    pictures = film(animation, SIZE, SIZE)
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
+    pictures = film(animation, SIZE, SIZE, face)
     write_mp4(path, pictures, len(animation), animation.fps, options.audio, options.progress)

@@ -12,9 +12,10 @@ import numpy as np
 from gesticulate.body.animation import Animation
 from gesticulate.body.smplx import FPS, PELVIS_OFFSET, SMPLX
 from gesticulate.errors import GesticulateError
+from gesticulate.face.track import BLENDSHAPES, VISEMES, Face
+from gesticulate.formats.contents import Contents
 from gesticulate.formats.options import WriteOptions
 from gesticulate.formats.smpl import animation_of, stood_up
-from gesticulate.formats.take import Take
 
 MAX_BYTES = 2**31
 _RATES = ("mocap_frame_rate", "mocap_framerate", "fps")
@@ -23,13 +24,14 @@ _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 _BAD_HEADER = (MemoryError, OverflowError, SyntaxError, TokenError, TypeError)
 
 
-def read(path: Path) -> Take:
+def read(path: Path) -> Contents:
     try:
         with zipfile.ZipFile(path) as members:
             if sum(member.file_size for member in members.infolist()) > MAX_BYTES:
                 raise ValueError(f"it holds over {MAX_BYTES >> 30} GB")
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            return Take(_animation(archive))
+            animation = _animation(archive)
+            return Contents(animation, face=_face(archive, len(animation)))
     except (*_BAD_ZIP, *_BAD_HEADER) as error:
         raise GesticulateError(f"cannot read {path}: it is cut off or no NumPy archive") from error
     except (ValueError, GesticulateError) as error:
@@ -56,8 +58,28 @@ def _animation(archive: Mapping[str, Any]) -> Animation:
     return animation if is_beat and np.allclose(stood.root, animation.root, atol=0.1) else stood
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
+def _face(archive: Mapping[str, Any], frames: int) -> Face | None:
+    if not {"visemes", "blendshapes"} <= set(archive):
+        return None
+    names = np.ravel(archive.get("blendshape_names", BLENDSHAPES)).astype(str).tolist()
+    if missing := [name for name in BLENDSHAPES if name not in names]:
+        raise ValueError(f"its blendshape_names lack {missing[0]}")
+    sets = []
+    for key, width in (("visemes", len(VISEMES)), ("blendshapes", len(names))):
+        sets.append(weights := np.asarray(archive[key]))
+        if weights.shape != (frames, width) or weights.dtype.kind not in "fiu":
+            raise ValueError(f"its {key} must be {frames} by {width} numbers, a row for each pose")
+        if not np.isfinite(weights).all():
+            raise ValueError(f"its {key} hold a number that is not finite")
+    return Face.of_channels(np.hstack([sets[0], sets[1][:, [*map(names.index, BLENDSHAPES)]]]))
+
+
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
     fps = animation.fps
+    arrays: dict[str, Any] = {}
+    if face is not None:
+        arrays = {"visemes": face.visemes, "blendshapes": face.blendshapes}
+        arrays["blendshape_names"] = BLENDSHAPES
     with path.open("wb") as file:
         np.savez(
             file,
@@ -68,4 +90,5 @@ def write(path: Path, animation: Animation, options: WriteOptions) -> None:
             gender="neutral",
             model="smplx2020",
             mocap_frame_rate=int(fps) if fps == int(fps) else fps,
+            **arrays,
         )

@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gesticulate.audio.source import Audio
-from gesticulate.body.smplx import FINGERS, FPS, SMPLX
+from gesticulate.body.animation import Animation
+from gesticulate.body.smplx import FACE, FINGERS, FPS, SMPLX
 from gesticulate.errors import GesticulateError
+from gesticulate.face.sets import channels_of_joints, completed
+from gesticulate.face.track import Face
 from gesticulate.files import PathLike
 from gesticulate.formats.joint_map import JointMapLike, read_joint_map
 from gesticulate.progress import Progress, unwatched
@@ -15,14 +20,20 @@ from gesticulate.progress import Progress, unwatched
 MAX_FPS = 240
 
 _LEG = ("hip", "knee", "ankle", "foot")
+EYES = {"left_eye_smplhf", "right_eye_smplhf"}
 PARTS = {
+    "face": {"jaw", *EYES},
+    "lips": {"jaw"},
     "jaw": {"jaw"},
+    "eyes": EYES,
+    "brows": set(),
     "head": {"neck", "head"},
     "fingers": {SMPLX.names[joint] for joint in FINGERS},
     # Whatever drives the legs must drive the hips too, or its feet would slide.
     "legs": {"pelvis", *(f"{side}_{joint}" for side in ("left", "right") for joint in _LEG)},
 }
-EYES = {"left_eye_smplhf", "right_eye_smplhf"}
+"""The joints of each part that can be excluded. `face.morphs.PARTS` has their shapes."""
+_STILL = 1e-3  # radians
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class WriteOptions:
     exclude: frozenset[str] = frozenset()
     """Names from `PARTS`."""
     joint_map: Mapping[str, str] = field(default_factory=dict)
-    """SMPL-X's names to the avatar's, for joints that the user has chosen."""
+    """Our names to the avatar's, for the joints and morph targets that the user has chosen."""
     fps: float = FPS
     kept: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
     """What `once` has made. Copies share it, so they must have the same avatar and joint map."""
@@ -72,7 +83,7 @@ class WriteOptions:
         )
 
     def once[Made](self, make: Callable[[WriteOptions], Made]) -> Made:
-        """Read the avatar for the first clip that is written with these options, and no later."""
+        """`make(self)`, remembered, so that many clips with one avatar read it only once."""
         if make not in self.kept:
             self.kept[make] = make(self)
         return self.kept[make]
@@ -80,4 +91,18 @@ class WriteOptions:
     @property
     def unkeyed(self) -> set[str]:
         """The SMPL-X joints to write no track for. "pelvis" stands for its translation too."""
-        return EYES.union(*(PARTS[part] for part in self.exclude))
+        return {joint for part in self.exclude for joint in PARTS[part]}
+
+
+def shown_face(
+    animation: Animation, face: Face | None, options: WriteOptions
+) -> tuple[Face, frozenset[str]]:
+    """The face to key, and the parts to leave alone.
+
+    A motion with no face still shows its jaw, and its eyes if they move.
+    """
+    if face is not None:
+        return face, options.exclude
+    joints = animation.rotations[:, FACE]
+    lacking = {"brows"} if np.ptp(joints[:, 1:], axis=0).max() > _STILL else {"brows", "eyes"}
+    return completed(channels_of_joints(joints)), options.exclude | lacking

@@ -10,46 +10,71 @@ from gesticulate.arrays import Floats
 from gesticulate.body.animation import Animation
 from gesticulate.body.kinematics import forward_kinematics
 from gesticulate.body.retargeting import find_rig
+from gesticulate.body.rotations import quaternion_to_rotvec, rotvec_to_quaternion
 from gesticulate.body.skeleton import Skeleton
 from gesticulate.body.smplx import FEET, SMPLX
+from gesticulate.face import morphs
+from gesticulate.face.sets import channels_of_joints
+from gesticulate.face.track import Face
+from gesticulate.formats.contents import Contents
 from gesticulate.formats.gltf import resources, vrm
 from gesticulate.formats.gltf.armature import Armature
 from gesticulate.formats.gltf.avatar import Avatar
 from gesticulate.formats.gltf.building import skeleton_document
 from gesticulate.formats.gltf.clips import Track, add_clip, choose_clip
 from gesticulate.formats.gltf.document import reporting
-from gesticulate.formats.gltf.mouth import WIDE_OPEN, openness
 from gesticulate.formats.gltf.nodes import NodeTree
-from gesticulate.formats.options import WriteOptions
-from gesticulate.formats.take import Take
+from gesticulate.formats.options import EYES, WriteOptions, shown_face
+
+_PRESETS = ("aa", "ih", "ou", "ee", "oh", "blink")
+_CUSTOM = ("BrowInnerUp", "BrowOuterUpLeft", "BrowOuterUpRight", "BrowDownLeft", "BrowDownRight")
+"""VRM has no preset for brows. Characters made for face tracking have these expressions."""
 
 
-def read(path: Path) -> Take:
+def read(path: Path) -> Contents:
     with reporting(path):
         document = resources.load(path, images=False)
-        armature = Armature(document)
-        presets = document.extension(vrm.ANIMATION).get("expressions", {}).get("preset", {})
-        mouth = presets.get("aa", {}).get("node")
-        curves = choose_clip(document, {*armature.nodes, mouth}, path.stem)
-        take = armature.playing(curves)
-        if (mouth, "translation") in curves and "jaw" in take.humanoid:
-            animation = take.animation
-            opened = curves[mouth, "translation"].at(np.arange(len(animation)) / animation.fps)
-            [jaw] = animation.skeleton.indices(take.humanoid["jaw"])
-            animation.rotations[:, jaw] = np.clip(opened, 0, 1) * (WIDE_OPEN, 0, 0)
-        return take
+        armature, extension = Armature(document), document.extension(vrm.ANIMATION)
+        kinds = extension.get("expressions", {})
+        listed = kinds.get("custom", {}) | kinds.get("preset", {})
+        nodes = {name: its["node"] for name, its in listed.items()}
+        gaze = extension.get("lookAt", {}).get("node")
+        curves = choose_clip(document, {*armature.nodes, *nodes.values(), gaze}, path.stem)
+        contents = armature.playing(curves)
+
+        times = contents.animation.times
+        keyed = {name: curves.get((node, "translation")) for name, node in nodes.items()}
+        weights = {name: curve.at(times)[:, 0] for name, curve in keyed.items() if curve}
+        found = morphs.bind([], expressions=list(weights))
+        shown = np.reshape([weights[name] for _, name in found.targets], (-1, len(times)))
+        joints = np.zeros((len(times), 3, 3), np.float32)
+        if (gaze, "rotation") in curves:
+            joints[:, 1:] = quaternion_to_rotvec(curves[gaze, "rotation"].at(times))[:, None]
+        return replace(contents, morphed=found.channels(shown.T) + channels_of_joints(joints))
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
+    """The face is expressions and a gaze: the player knows whether those are bones or shapes."""
     avatar = bare_humanoid()
     document = avatar.document.copy()
-    # The mouth is an expression: few VRMs have a jaw bone, and on those it would open twice.
+    extension = document.extension(vrm.ANIMATION)
     tracks = avatar.body_tracks(animation, options.unkeyed | {"jaw"})
-    if "jaw" not in options.unkeyed:
-        mouth = document.add("nodes", {"name": "aa"})
-        document.get("scenes", 0)["nodes"].append(mouth)
-        document.extension(vrm.ANIMATION)["expressions"] = {"preset": {"aa": {"node": mouth}}}
-        tracks.append(Track(mouth, "translation", np.outer(openness(animation), (1, 0, 0))))
+
+    def keyed(name: str, kind: str, values: Floats) -> dict[str, int]:
+        node = document.add("nodes", {"name": name})
+        document.get("scenes", 0)["nodes"].append(node)
+        tracks.append(Track(node, kind, values))
+        return {"node": node}
+
+    face, exclude = shown_face(animation, face, options)
+    found = morphs.bind([], expressions=_PRESETS + _CUSTOM, joints=EYES, exclude=exclude)
+    for (_, name), weights in zip(found.targets, found.weights(face).T, strict=True):
+        kinds = extension.setdefault("expressions", {})
+        kind = kinds.setdefault("preset" if name in _PRESETS else "custom", {})
+        kind[name] = keyed(name, "translation", np.outer(weights, (1, 0, 0)))
+    if found.joints:
+        gaze = rotvec_to_quaternion(face.joint_rotations[:, 1:].mean(axis=1))
+        extension["lookAt"] = keyed("lookAt", "rotation", gaze)
     add_clip(document, path.stem, tracks, animation.fps)
     path.write_bytes(document.to_glb())
 
@@ -57,7 +82,7 @@ def write(path: Path, animation: Animation, options: WriteOptions) -> None:
 @cache
 def bare_humanoid() -> Avatar:
     """The bones of `t_pose`, with no rest rotations, declared as VRM's."""
-    rig = find_rig(t_pose(), {name: name for name in vrm.BONES})
+    rig = find_rig(t_pose(), {name: name for name in t_pose().names})
     names = tuple(vrm.BONES[name] for name in rig.skeleton.names)
     document = skeleton_document(replace(rig.skeleton, names=names))
     bones = {name: {"node": node} for node, name in enumerate(names)}
@@ -69,7 +94,7 @@ def bare_humanoid() -> Avatar:
 @cache
 def t_pose() -> Skeleton:
     """SMPL-X's body in VRM's T-pose, which players take every rotation to start from."""
-    body = SMPLX.subset([joint for joint, name in enumerate(SMPLX.names) if name in vrm.BONES])
+    body = SMPLX.subset([joint for joint, name in enumerate(SMPLX.names) if name not in EYES])
     sketch = body.rest.copy()
     for joint, parent in enumerate(body.parents[1:], start=1):
         sketch[joint] = sketch[parent] + _straightened(body.names[joint], body.offsets[joint])

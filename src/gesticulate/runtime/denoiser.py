@@ -23,7 +23,7 @@ THREAD_FRAMES = 96
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
-class Denoiser(Protocol):
+class Backend(Protocol):
     def __call__(self, noisy: Floats, time: Floats, conditions: Mapping[str, Floats]) -> Floats:
         """Clean channels for a batch of windows; see `nets.denoiser` for the inputs."""
 

@@ -23,7 +23,8 @@ class Finisher:
     its `past` left it, and adds the face. The result does not depend on where blocks are cut."""
 
     def __init__(self, space: Space, past: Past | None = None) -> None:
-        self._decoder, self._facing, self._shift = Decoder(space.layout), 0.0, np.zeros(2)
+        self._decoder, self._facing = Decoder(space.layout), 0.0
+        self._shift: Floats = np.zeros(2)
         if past is not None and past.place is not None:
             self._facing = past.facing
             last = self._placed(self._decoder.push(space.normalisation.undo(past.channels[-1:])))

@@ -36,7 +36,7 @@ _MEAN, _SCALE = "normalisation.mean", "normalisation.scale"
 class Manifest(Record):
     FILE = "model.json"
     KIND = "a model"
-    FORMAT = 3
+    FORMAT = 4
 
     preset: Preset
     widths: dict[str, int]
@@ -49,6 +49,12 @@ class Manifest(Record):
     """What its data allows. A model that starts from this one inherits them."""
     rest: tuple[float, ...] = ()
     """The channels of its rest pose. Format 1 has none, and rests in its mean pose."""
+
+    @classmethod
+    def upgrade(cls, stored: dict[str, Any], version: int) -> None:
+        if version == 3:
+            for setting in ("live_past", "live_future"):
+                stored["preset"]["windows"].pop(setting, None)
 
     @field_validator("widths")
     @classmethod
@@ -87,6 +93,8 @@ class ModelFolder:
     parameters: dict[str, Floats]
     normalisation: Normalisation
     graph: bytes
+    files: tuple[Path, ...] = ()
+    """Those that it was read from."""
 
     @staticmethod
     def read(model: PathLike | None = None) -> ModelFolder:
@@ -114,7 +122,9 @@ class ModelFolder:
         if (scale <= 0).any():
             raise GesticulateError(f"{folder / WEIGHTS} is damaged")
         with explained("read", folder / GRAPH):
-            return ModelFolder(manifest, tensors, normalisation, (folder / GRAPH).read_bytes())
+            graph = (folder / GRAPH).read_bytes()
+        files = tuple((folder / name).absolute() for name in (Manifest.FILE, WEIGHTS, GRAPH))
+        return ModelFolder(manifest, tensors, normalisation, graph, files)
 
     def write(self, folder: Path) -> None:
         folder.mkdir()

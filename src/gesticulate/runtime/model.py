@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from gesticulate.files import PathLike
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
 from gesticulate.representation.normalisation import Normalisation
-from gesticulate.runtime.denoiser import Denoiser, OnnxDenoiser
+from gesticulate.runtime.denoiser import Backend, OnnxDenoiser
 from gesticulate.runtime.direction import Direction
 from gesticulate.runtime.folder import Manifest, ModelFolder
 from gesticulate.runtime.live.recorded import perform_live
@@ -40,8 +41,14 @@ class Model:
     """Get one from `load`. It keeps no state between calls, so threads may share it."""
 
     def __init__(
-        self, manifest: Manifest, denoiser: Denoiser, normalisation: Normalisation, device: str
+        self,
+        manifest: Manifest,
+        denoiser: Backend,
+        normalisation: Normalisation,
+        device: str,
+        files: tuple[Path, ...] = (),
     ) -> None:
+        self.files = files
         self.preset, self.styles, self.terms = manifest.preset, manifest.styles, manifest.terms
         self.has_energy = ENERGY.name in manifest.widths
         self._manifest, self._denoiser, self._device = manifest, denoiser, device
@@ -142,11 +149,14 @@ def load(model: PathLike | None = None, *, device: str = "cpu") -> Model:
     On "cpu" it runs in onnxruntime. Any other `device`, such as "cuda", is torch's.
     """
     folder = ModelFolder.read(model)
+    denoiser: Backend
     if device == "cpu":
-        return Model(folder.manifest, OnnxDenoiser(folder), folder.normalisation, device)
-    with needs_extra("train"):
-        from gesticulate.runtime.torch_denoiser import TorchDenoiser
-    return Model(folder.manifest, TorchDenoiser.load(folder, device), folder.normalisation, device)
+        denoiser = OnnxDenoiser(folder)
+    else:
+        with needs_extra("train"):
+            from gesticulate.runtime.torch_denoiser import TorchDenoiser
+        denoiser = TorchDenoiser.load(folder, device)
+    return Model(folder.manifest, denoiser, folder.normalisation, device, folder.files)
 
 
 def _check_within(cues: Sequence[Cue], seconds: float) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 from gesticulate.audio.source import MAX_SECONDS
@@ -43,6 +44,8 @@ class Options:
     """Make it as a stream would, hearing only so many seconds ahead."""
     cues: tuple[Cue, ...] = ()
     """Gestures to make."""
+    cue_files: tuple[PathLike, ...] = field(default=(), compare=False)
+    """Those that `parse` read cues from."""
     transcript: PathLike | None = None
     """The words, with any `[tags]`. Without it Whisper listens, if they are needed."""
     gestures: str = "off"
@@ -67,10 +70,12 @@ class Options:
             keywords["continue_from"] = Motion.load(motion)
         if (bank := keywords.get("bank")) is not None:
             keywords["bank"] = Bank.open(bank)
-        if isinstance(cues := keywords.get("cues", ()), str | os.PathLike):
-            cues = read_cues(cues)
-        keywords["cues"] = tuple(Cue.parse(cue) if isinstance(cue, str) else cue for cue in cues)
-        return Options(**keywords)
+        given = keywords.pop("cues", ())
+        given = [Path(given)] if isinstance(given, str | os.PathLike) else list(given)
+        files = tuple(each for each in given if isinstance(each, os.PathLike))
+        cues = [cue for file in files for cue in read_cues(file)]
+        cues += [Cue.parse(c) if isinstance(c, str) else c for c in given if c not in files]
+        return Options(**keywords, cues=tuple(cues), cue_files=files)
 
     def __post_init__(self) -> None:
         if self.seed is not None and not (isinstance(self.seed, Integral) and self.seed >= 0):

@@ -9,7 +9,7 @@ from gesticulate.conditions import CONDITIONS
 from gesticulate.conditions.declared.energy import ENERGY
 from gesticulate.diffusion.sampling import Sampler, guided
 from gesticulate.diffusion.schedule import Schedule
-from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.denoiser import Backend
 from gesticulate.settings import Diffusion
 
 EMPHATIC, EMPHASIS = 0.3, 0.5
@@ -24,7 +24,7 @@ def sampler_of(settings: Diffusion) -> Sampler:
 
 
 def predict(
-    denoiser: Denoiser, noisy: Floats, t: float, given: Mapping[str, Floats], guidance: float
+    denoiser: Backend, noisy: Floats, t: float, given: Mapping[str, Floats], guidance: float
 ) -> Floats:
     """Clean channels for a batch of windows."""
     time = np.full(len(noisy), t, np.float32)

@@ -15,7 +15,7 @@ from gesticulate.constraints.constraint import Constraint, constrain, known_valu
 from gesticulate.constraints.joins import EASE_FRAMES, following
 from gesticulate.diffusion.windows import Tiling
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.denoiser import Backend
 from gesticulate.runtime.prediction import predict, sampler_of
 from gesticulate.settings import Preset
 
@@ -28,7 +28,7 @@ class Sampling:
     """One run. Channels are normalised, and frames are at the model's rate."""
 
     preset: Preset
-    denoiser: Denoiser
+    denoiser: Backend
     channels: int
     rng: np.random.Generator
     progress: Progress = unwatched
@@ -62,7 +62,8 @@ class Sampling:
     ) -> Floats:
         """Denoise one window after another, each following on from the end of the last."""
         clean = np.empty((tiling.frames, self.channels), np.float32)
-        one, seed = Tiling(tiling.size, tiling.overlap, 1), []
+        one = Tiling(tiling.size, tiling.overlap, 1)
+        seed: list[Constraint] = []
         for index in range(tiling.count):
             first = start + index * tiling.stride
             given = {name: values[index : index + 1] for name, values in conditions.items()}

@@ -20,13 +20,14 @@ from gesticulate.cues.cue import Cue
 from gesticulate.errors import GesticulateError
 from gesticulate.motion import Motion
 from gesticulate.representation.space import Space
-from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.denoiser import Backend
 from gesticulate.runtime.finish import Finisher
 from gesticulate.runtime.folder import Manifest
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.planning import Planner, plan_together
 from gesticulate.runtime.live.playout import Playout, play_together
 from gesticulate.runtime.options import Options, check_seconds
+from gesticulate.settings import LIVE_PAST
 
 DEFAULT_LOOKAHEAD = 0.1
 MEMORY_SECONDS = 120
@@ -46,7 +47,7 @@ class Stream:
     def __init__(
         self,
         model: Manifest,
-        denoiser: Denoiser,
+        denoiser: Backend,
         space: Space,
         options: Options,
         sample_rate: int,
@@ -57,10 +58,11 @@ class Stream:
         self._finished, self._floor = False, 0
         self._manners = {0: model.encode_manner(options.manner)}
         """By the frame from which each holds."""
-        count = preset.windows.live_past
-        past = Past.at_rest(space, count) if before is None else Past.of(before, space, count)
+        past = (
+            Past.at_rest(space, LIVE_PAST) if before is None else Past.of(before, space, LIVE_PAST)
+        )
         lookahead = options.lookahead or DEFAULT_LOOKAHEAD
-        self._hearing = Hearing(sample_rate, count)
+        self._hearing = Hearing(sample_rate, LIVE_PAST)
         self._planner = Planner(preset, denoiser, space, past.channels, seed, lookahead)
         self._playout = Playout(
             self._planner.settled,
@@ -216,7 +218,7 @@ class Stream:
 
     def _forget(self) -> None:
         self._floor = max(self._floor, self._playout.frames - MEMORY_SECONDS * FPS)
-        needed = self._playout.forget(self._floor) - self._model.preset.windows.live_past
+        needed = self._playout.forget(self._floor) - LIVE_PAST
         self._planner.settled.forget(needed)
         self._hearing.forget(needed)
 
@@ -269,7 +271,6 @@ def check_live(model: Manifest) -> None:
     if (
         not model.hears_prosody_alone
         or preset.channels.fps != FPS
-        or preset.windows.live_frames % preset.network.frame_multiple
         or not (preset.augmentation.with_horizon or preset.augmentation.live)
     ):
         raise GesticulateError(

@@ -18,12 +18,16 @@ from websockets.exceptions import ConnectionClosed, ConnectionClosedError, WebSo
 
 from gesticulate.errors import GesticulateError
 from gesticulate.server.limits import LIMITS
+from gesticulate.server.poses import unpack
 
 STREAM_URL = "ws://127.0.0.1:8765/v1/stream"
 
 
 class Live:
-    """Keep reading it: the server drops a client that does not. Reading raises any fatal error."""
+    """An open stream. Iterate over it for the messages, or the server will drop it.
+
+    A fatal error is raised as a `GesticulateError`.
+    """
 
     ready: dict[str, Any]
 
@@ -36,7 +40,7 @@ class Live:
         return time.perf_counter() - self._origin
 
     async def push(self, pcm: bytes) -> None:
-        """Mono, 16-bit, little-endian samples."""
+        """Send speech: mono, 16-bit, little-endian samples."""
         for start in range(0, len(pcm), LIMITS.message_bytes):
             await self._send(pcm[start : start + LIMITS.message_bytes])
 
@@ -52,11 +56,15 @@ class Live:
 
     async def __anext__(self) -> dict[str, Any]:
         try:
-            message = json.loads(await self._socket.recv())
+            content = await self._socket.recv()
         except ConnectionClosedError as error:
             raise GesticulateError(f"the stream was cut off: {error}") from error
         except ConnectionClosed:
             raise StopAsyncIteration from None
+        if isinstance(content, str):
+            message = json.loads(content)
+        else:
+            message = unpack(content, len(self.ready["joints"]))
         if message.get("fatal"):
             raise GesticulateError(message["reason"])
         if message["type"] in ("ready", "poses"):
@@ -73,6 +81,6 @@ async def connect(url: str = STREAM_URL, **start: Any) -> AsyncIterator[Live]:
         raise GesticulateError(f"cannot open a stream at {url}: {error}") from error
     async with socket:
         live = Live(socket)
-        await live.send("start", **start)
+        await live.send("start", **{"encoding": "binary"} | start)
         live.ready = await anext(live)
         yield live

@@ -3,21 +3,23 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag, TypeAdapter, ValidationError, model_validator
 
-from gesticulate.arrays import Floats
 from gesticulate.body.retargeting import SMPLX_RIG, retarget
-from gesticulate.body.smplx import SMPLX
+from gesticulate.body.smplx import FACE, SMPLX
 from gesticulate.errors import GesticulateError
+from gesticulate.face import morphs
+from gesticulate.face.morphs import FaceMap, LookAt
+from gesticulate.face.sets import channels_of_joints, completed
+from gesticulate.face.track import CHANNELS, Face
 from gesticulate.formats.gltf import vrm
 from gesticulate.formats.gltf.armature import Armature
 from gesticulate.formats.gltf.avatar import Avatar
 from gesticulate.formats.gltf.building import skeleton_document
 from gesticulate.formats.gltf.document import Document, Json, reporting
-from gesticulate.formats.gltf.mouth import openness
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree
 from gesticulate.formats.joint_map import read_joint_map
 from gesticulate.formats.options import EYES, PARTS
@@ -25,16 +27,20 @@ from gesticulate.formats.vrma import bare_humanoid
 from gesticulate.motion import Motion
 from gesticulate.records import Settings, first_problem
 from gesticulate.server.limits import LIMITS, Name
+from gesticulate.server.poses import Poses
 
-_DIGITS = 5
-"""Decimal places of a quaternion in JSON: a thousandth of a degree."""
-
+VRM_PRESETS = ("aa", "ih", "ou", "ee", "oh", "blink", "lookLeft", "lookRight", "lookUp", "lookDown")
+_OPEN_MOUTH = morphs.bind([], expressions=["aa"])
+_PARTS = PARTS | {"spine": {"spine1", "spine2", "spine3"}}
+for _side in ("left", "right"):
+    _collar = SMPLX.names.index(f"{_side}_collar")
+    _PARTS[f"{_side}_arm"] = {n for j, n in enumerate(SMPLX.names) if _collar in SMPLX.lineage(j)}
 
 type Vector = tuple[float, float, float]
 
 
 class OwnSkeleton(Settings):
-    """A client's nodes at rest, as glTF has them."""
+    """A client's nodes at rest, as glTF has them, and the names of its face's shapes."""
 
     names: list[Name] = Field(min_length=1, max_length=LIMITS.joints)
     parents: list[int]
@@ -44,6 +50,10 @@ class OwnSkeleton(Settings):
     humanoid: dict[Name, Name] = Field({}, max_length=LIMITS.joints)
     """VRM 1.0's names to the skeleton's."""
     map: dict[Name, Name] = Field({}, max_length=LIMITS.joints)
+    morphs: list[list[Name]] = Field([], max_length=LIMITS.joints)
+    """The names of each mesh's morph targets."""
+    expressions: list[Name] = Field([], max_length=LIMITS.joints)
+    look_at: LookAt | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -75,9 +85,9 @@ class Poser:
     """Retargets motion to one rig. It keeps no state, so streams on that rig can share a call."""
 
     def __init__(
-        self, avatar: Avatar, unkeyed: set[str] = EYES, names: Mapping[str, str] = {}
+        self, avatar: Avatar, face: FaceMap, unkeyed: set[str], names: Mapping[str, str] = {}
     ) -> None:
-        self._rig, self._tree = avatar.rig, avatar.tree
+        self._rig, self._tree, self._face = avatar.rig, avatar.tree, face
         self._keyed = avatar.rig.keyed(unkeyed)
         own = (avatar.rig.skeleton.names[joint] for joint in self._keyed)
         self.joints = [names.get(name, name) for name in own]
@@ -87,53 +97,69 @@ class Poser:
         hips, up = avatar.rig.skeleton.rest[0], avatar.rig.axes[:, 1]
         self._home = hips if avatar.rig is SMPLX_RIG else up * (hips @ up)
 
-    def pose(self, motion: Motion) -> tuple[Floats, Floats]:
-        """The nodes' local rotations, (frames, joints, 4), and the hips' translation."""
-        moved = retarget(motion.animation, SMPLX_RIG, self._rig)
-        rotations = self._tree.node_rotations(self.nodes, moved.rotations[:, self._keyed])
-        return rotations, self._tree.node_translations(self.nodes[0], moved.root - self._home)
-
-    def frames(self, motion: Motion) -> dict[str, list[Any]]:
-        """The fields of a `poses` message that have an entry for each frame."""
-        rotations, root = self.pose(motion)
-        return {
-            "rotations": rotations.round(_DIGITS).tolist(),
-            "root": root.tolist(),
-            "mouth": openness(motion.animation).astype(float).round(3).tolist(),
-        }
+    def pose(self, motion: Motion) -> Poses:
+        """The nodes' local rotations, the hips' translation, and the face."""
+        face = face_of(motion)
+        moved = retarget(self._face.posed(motion.animation, face), SMPLX_RIG, self._rig)
+        return Poses(
+            self._tree.node_rotations(self.nodes, moved.rotations[:, self._keyed]),
+            self._tree.node_translations(self.nodes[0], moved.root - self._home),
+            _OPEN_MOUTH.weights(face)[:, 0],
+            face.visemes,
+            face.blendshapes,
+        )
 
     def describe(self) -> Json:
         """The fields of a `ready` message that depend on the rig."""
         moved_by = [self._rig.figure.moved_by[joint] for joint in self._keyed]
         pairs = list(zip(self.joints, moved_by, strict=True))
+        shapes = self._face.as_data()
+        for shape in shapes:
+            shape["parts"] = [p for p, own in morphs.PARTS.items() if own & shape["gains"].keys()]
         return {
             "joints": self.joints,
             "indices": self.nodes,
             "root": self.joints[0],
             "root_rest": self._tree.node_translations(self.nodes[0], np.zeros(3)).tolist(),
-            "parts": {part: [j for j, by in pairs if by in own] for part, own in PARTS.items()},
+            "parts": {part: [j for j, by in pairs if by in own] for part, own in _PARTS.items()},
             "stance": {"axes": self._rig.axes.T.tolist(), "floor": self._rig.floor},
+            "channels": CHANNELS,
+            "shapes": shapes,
+            "face": self._face.summary(),
         }
+
+
+def face_of(motion: Motion) -> Face:
+    return motion.face or completed(channels_of_joints(motion.animation.rotations[:, FACE]))
 
 
 def poser_for(rig: RigChoice) -> Poser:
     if isinstance(rig, str):
         return _named(rig)
     with reporting(Path("the rig")):
-        poser = Poser(_own(rig))
+        avatar = _own(rig)
+        face = morphs.bind(
+            rig.morphs,
+            expressions=rig.expressions,
+            joints=avatar.rig.joints,
+            look_at=rig.look_at,
+            chosen=read_joint_map(rig.map),
+        )
+        poser = Poser(avatar, face, unkeyed={*morphs.JOINTS} - {*face.joints})
         # What would fail later, as a flattened node does, must fail here and not in a batch.
         trial = poser.pose(Motion(np.zeros((1, 3 * len(SMPLX))), np.zeros((1, 3))))
-        if not all(np.isfinite(part).all() for part in trial):
+        if not (np.isfinite(trial.rotations).all() and np.isfinite(trial.root).all()):
             raise GesticulateError("it cannot be posed")
     return poser
 
 
 @cache
 def _named(name: str) -> Poser:
-    if name == "vrm":
-        return Poser(bare_humanoid(), names=vrm.BONES)
+    if name == "vrm":  # how far a VRM's eyes may turn is for its own file to say
+        return Poser(bare_humanoid(), morphs.bind([], expressions=VRM_PRESETS), EYES, vrm.BONES)
     document = skeleton_document(SMPLX_RIG.skeleton)
-    return Poser(Avatar(document, NodeTree(document), SMPLX_RIG, SMPLX_RIG.origin), unkeyed=set())
+    avatar = Avatar(document, NodeTree(document), SMPLX_RIG, SMPLX_RIG.origin)
+    return Poser(avatar, morphs.bind([]), unkeyed=set())
 
 
 def _own(skeleton: OwnSkeleton) -> Avatar:

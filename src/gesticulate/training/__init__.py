@@ -36,7 +36,7 @@ def train(
     set     changes to the preset, such as `{"network.width": 128}`
     """
     with needs_extra("train"):
-        from gesticulate.training import checkpoint
+        from gesticulate.training.checkpoint import Checkpoint, path_for
         from gesticulate.training.loop import run
     start = None if init is None else ModelFolder.read(init)
     base = (
@@ -44,8 +44,13 @@ def train(
         if start and not preset
         else find_preset(preset or "compact")
     )
-    if resume and (begun := checkpoint.settings(Path(output))) and begun.name == base.name:
-        base = begun  # a preset may have changed since
+    if not resume and (saved := path_for(Path(output))).exists():
+        raise GesticulateError(
+            f"{saved.parent} holds an unfinished run: add --resume, or remove it"
+        )
+    begun = Checkpoint.find(Path(output))
+    if begun and (begun.model.preset.name == base.name or not preset):
+        base = begun.model.preset  # a preset may have changed since
     settings = base.changed(set).changed({"iterations": iterations, "batch_size": batch_size})
     if start:
         channels = {Features(p).names["channels"] for p in (start.manifest.preset, settings)}
@@ -56,7 +61,7 @@ def train(
     prepared = Prepared.open(Path(data))
     check_vacant(Path(output))
     try:
-        run(settings, prepared, Path(output), start, resume, terms, progress)
+        run(settings, prepared, Path(output), start, begun, terms, progress)
     except (MemoryError, RuntimeError) as error:
         # torch has no class of its own for it on a CPU.
         if not re.search("allocate|out of memory", str(error)):

@@ -1,7 +1,9 @@
 """The state of an unfinished run, in one file."""
 
 import io
+import json
 import pickle
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,56 +11,74 @@ import torch
 
 from gesticulate.errors import GesticulateError
 from gesticulate.files import whole
+from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.folder import Manifest
-from gesticulate.settings import ADJUSTABLE, Preset
-from gesticulate.training.trainer import Trainer
+from gesticulate.settings import ADJUSTABLE
 
-FORMAT = 1
+FORMAT = 2
 _FREE = ("training.", *ADJUSTABLE)
 """A run may resume with these changed: to go on for longer, or more gently after diverging."""
-_OF_THE_DATA = {"widths", "styles", "trained_on"}
 
 
 def path_for(output: Path) -> Path:
+    """Where the run that makes the model `output` keeps its checkpoint."""
     return output.resolve().with_name(f"{output.resolve().name}.run") / "checkpoint.pt"
 
 
-def save(path: Path, model: Manifest, trainer: Trainer, iterations_done: int) -> None:
-    state = {
-        "format": FORMAT,
-        "model": model.model_dump_json(),
-        "iterations_done": iterations_done,
-        "trainer": trainer.state(),
-    }
-    torch.save(state, buffer := io.BytesIO())  # into a file, it would garble the system's errors
-    with whole(path) as draft:
-        draft.write_bytes(buffer.getbuffer())
+@dataclass(frozen=True)
+class Checkpoint:
+    model: Manifest
+    normalisation: Normalisation | None
+    """Format 1 has none, and takes it again from the data or the model to start from."""
+    iterations_done: int
+    trainer: list[Any]
 
+    @staticmethod
+    def find(output: Path) -> Checkpoint | None:
+        """That of the unfinished run that was to make `output`, if there is one."""
+        if not (path := path_for(output)).exists():
+            return None
+        try:
+            state = torch.load(path, "cpu", weights_only=True)
+            if state["format"] > FORMAT:
+                raise GesticulateError(f"{path} needs a newer version of gesticulate")
+            model, scaling = Manifest.parse(json.loads(state["model"])), state.get("normalisation")
+            normalisation = None if scaling is None else Normalisation(*scaling.numpy())
+            return Checkpoint(model, normalisation, state["iterations_done"], state["trainer"])
+        except (
+            RuntimeError, OSError, EOFError, LookupError, ValueError, pickle.UnpicklingError
+        ) as error:  # fmt: skip
+            raise GesticulateError(f"{path} is damaged") from error
 
-def settings(output: Path) -> Preset | None:
-    """Those of the unfinished run that was to make `output`, if there is one."""
-    path = path_for(output)
-    return _read(path)[0].preset if path.exists() else None
+    def save(self, output: Path) -> None:
+        assert self.normalisation
+        scaling = self.normalisation.mean, self.normalisation.scale
+        state = {
+            "format": FORMAT,
+            "model": self.model.model_dump_json(),
+            "normalisation": torch.stack([torch.tensor(each) for each in scaling]),
+            "iterations_done": self.iterations_done,
+            "trainer": self.trainer,
+        }
+        torch.save(
+            state, buffer := io.BytesIO()
+        )  # into a file, it would garble the system's errors
+        with whole(path_for(output)) as draft:
+            draft.write_bytes(buffer.getbuffer())
 
+    def resumed_as(self, model: Manifest, inherited: set[str]) -> Checkpoint:
+        """With `model`'s settings, once it is checked to be the run that was begun.
 
-def restore(path: Path, model: Manifest, trainer: Trainer) -> int:
-    """Put the trainer back as it was saved, and return how many iterations were done."""
-    saved, state = _read(path)
-    then, now = saved.preset.flat(), model.preset.flat()
-    fixed = [key for key in now if not key.startswith(_FREE) or key == "training.optimiser"]
-    if changed := [f"{key}={then[key]}" for key in fixed if now[key] != then[key]]:
-        raise GesticulateError(f"cannot resume: the run started with {', '.join(changed)}")
-    if saved.model_dump(include=_OF_THE_DATA) != model.model_dump(include=_OF_THE_DATA):
-        raise GesticulateError("cannot resume: the run started with other data")
-    trainer.restore(state["trainer"])
-    return state["iterations_done"]
-
-
-def _read(path: Path) -> tuple[Manifest, dict[str, Any]]:
-    try:
-        state = torch.load(path, "cpu", weights_only=True)
-        if state["format"] > FORMAT:
-            raise GesticulateError(f"{path} needs a newer version of gesticulate")
-    except (RuntimeError, OSError, EOFError, LookupError, pickle.UnpicklingError) as error:
-        raise GesticulateError(f"{path} is damaged") from error
-    return Manifest.model_validate_json(state["model"]), state
+        `inherited` names the takes that only the model to start from saw. A release may change it.
+        """
+        then, now = self.model.preset.flat(), model.preset.flat()
+        fixed = [key for key in now if not key.startswith(_FREE) or key == "training.optimiser"]
+        if changed := [f"{key}={then[key]}" for key in fixed if now[key] != then[key]]:
+            raise GesticulateError(f"cannot resume: the run started with {', '.join(changed)}")
+        before, takes = set(self.model.trained_on), set(model.trained_on)
+        same = takes - inherited <= before if inherited else takes == before
+        if not same or (self.model.widths, self.model.styles) != (model.widths, model.styles):
+            raise GesticulateError("cannot resume: the run started with other data")
+        # The optimiser's state follows the order of the stored conditions.
+        kept = {"widths": self.model.widths, "trained_on": self.model.trained_on}
+        return replace(self, model=model.model_copy(update=kept))

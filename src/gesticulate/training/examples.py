@@ -9,7 +9,8 @@ from gesticulate.conditions import CONDITIONS, MEASURED
 from gesticulate.corpora.prepared import Take
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import Manifest
-from gesticulate.runtime.live.planning import known_frames
+from gesticulate.runtime.live.planning import KNOWN_FRAMES
+from gesticulate.settings import LIVE_FUTURE, LIVE_PAST
 from gesticulate.training.pool import Pool
 from gesticulate.training.resting import Resting, rest_pose
 from gesticulate.training.retiming import Retimer
@@ -47,7 +48,7 @@ class _Windows:
         preset = model.preset
         self._pool, self._model, self._preset, self._live = pool, model, preset, live
         self._settings, self._layout = preset.augmentation, Representation(preset.channels)
-        self.frames = preset.windows.live_frames if live else preset.windows.frames
+        self.frames = LIVE_PAST + LIVE_FUTURE if live else preset.windows.frames
         self._margin = self._layout.fps
         """Frames of sound either side of a window, which tell a pause from a breath."""
         self._retimer = Retimer(preset, self.frames, self._margin, bool(pool.idles.takes))
@@ -104,7 +105,7 @@ class _Windows:
     ) -> dict[str, Floats]:
         """The take's motion with another's sound, at some energy."""
         sound, inside = self._borrowed_sound(rng), slice(self._margin, -self._margin)
-        foresight = int(heard.sum()) - self._preset.windows.live_past if self._live else None
+        foresight = int(heard.sum()) - LIVE_PAST if self._live else None
         phrasing = self._retimer.phrasing(sound["stress"], foresight)
         times = self._retimer.times(self._dynamics(take), phrasing, energy, rng)
         clean = self._layout.resample(self._channels(take), times)
@@ -156,10 +157,10 @@ class _Windows:
         windows, past = self._preset.windows, 0
         horizon = ending = self.frames
         if self._live:
-            past, brief = windows.live_past, rng.random() < SHORTEST_HORIZON_SHARE
-            horizon = past + (2 if brief else int(rng.integers(1, 3 * windows.live_future // 2)))
+            past, brief = LIVE_PAST, rng.random() < SHORTEST_HORIZON_SHARE
+            horizon = past + (2 if brief else int(rng.integers(1, 3 * LIVE_FUTURE // 2)))
             if self._preset.objective.matching:  # so that it is held to just what a stream asks
-                past = known_frames(windows)
+                past = KNOWN_FRAMES
         elif rng.random() < self._settings.with_past:
             past = windows.overlap if windows.chained else int(rng.integers(self.frames - 8))
             if rng.random() < self._settings.with_horizon:

@@ -14,7 +14,7 @@ from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.folder import Manifest, ModelFolder
 from gesticulate.settings import Preset
-from gesticulate.training import checkpoint
+from gesticulate.training.checkpoint import Checkpoint, path_for
 from gesticulate.training.examples import Examples
 from gesticulate.training.export import export
 from gesticulate.training.monitor import Monitor, quiet_writer
@@ -28,21 +28,24 @@ def run(
     data: Prepared,
     output: Path,
     init: ModelFolder | None,
-    resume: bool,
+    begun: Checkpoint | None,
     terms: str,
     progress: Progress,
 ) -> None:
     """Train, keeping logs and the checkpoint in OUTPUT.run, and export at the end."""
-    saved, settings = checkpoint.path_for(output), preset.training
+    saved, settings = path_for(output), preset.training
     folder = saved.parent
-    if saved.exists() and not resume:
-        raise GesticulateError(f"{folder} holds an unfinished run: add --resume, or remove it")
     pool = Pool(data, "train", preset)
     model, normalisation = describe(preset, pool, init, terms)
+    if begun:
+        begun = begun.resumed_as(model, set(init.manifest.trained_on if init else ()))
+        model, normalisation = begun.model, begun.normalisation or normalisation
     examples = Examples(pool, model)
     accelerator = find_accelerator()
     trainer = Trainer(model, normalisation, init, accelerator)
-    first = checkpoint.restore(saved, model, trainer) if saved.exists() else 0
+    first = begun.iterations_done if begun else 0
+    if begun:
+        trainer.restore(begun.trainer)
     if len(accelerator.gather(torch.tensor([first], device=accelerator.device)).unique()) > 1:
         raise GesticulateError(f"to resume, every machine must have the same {saved}")
 
@@ -56,7 +59,7 @@ def run(
             if monitor:
                 monitor.record(losses, done)
                 if done % settings.checkpoint_every == 0 or done == settings.iterations:
-                    checkpoint.save(saved, model, trainer, done)
+                    Checkpoint(model, normalisation, done, trainer.state()).save(output)
                 if done % settings.validate_every == 0:
                     monitor.inspect(trainer, done)
                 progress("Training", done / settings.iterations)

@@ -25,7 +25,7 @@ HOLD = 8
 Losses = dict[str, Tensor]
 
 
-class Objective:
+class Criterion:
     def __init__(
         self, preset: Preset, normalisation: Normalisation, teacher: nn.Module | None = None
     ) -> None:

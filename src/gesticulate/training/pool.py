@@ -21,8 +21,8 @@ SMALL_FILES, SMALL_BYTES = 1024, 1 << 16
 """So many short features are kept in memory: opening one costs more than using it."""
 
 
-class Lottery:
-    """Draws each take as often as it is long."""
+class TakeSet:
+    """Takes to draw from, each with a chance in proportion to its length."""
 
     def __init__(self, takes: list[Take]) -> None:
         self.takes = takes
@@ -31,8 +31,8 @@ class Lottery:
     def draw(self, rng: np.random.Generator) -> Take:
         return self.takes[np.searchsorted(self._ends, rng.integers(self._ends[-1]), "right")]
 
-    def of_style(self, style: str | None) -> Lottery:
-        return Lottery([take for take in self.takes if take.style == style])
+    def of_style(self, style: str | None) -> TakeSet:
+        return TakeSet([take for take in self.takes if take.style == style])
 
 
 class Pool:
@@ -44,9 +44,9 @@ class Pool:
         takes = [take for take in data.takes if take.split == split and take.frames >= shortest]
         moving = [take for take in takes if take.has_motion]
         idle = IDLE_STYLE if preset.augmentation.resting else ""
-        self.motions = Lottery([take for take in moving if take.style != idle])
-        self.idles = Lottery([take for take in moving if take.style == idle])
-        self.sounds = Lottery([take for take in takes if take.has_audio])
+        self.motions = TakeSet([take for take in moving if take.style != idle])
+        self.idles = TakeSet([take for take in moving if take.style == idle])
+        self.sounds = TakeSet([take for take in takes if take.has_audio])
         self.has_sound = any(take.has_audio and take.split == split for take in data.takes)
         self.heard = [role for role in MEASURED if role in self._names]
 
@@ -83,7 +83,8 @@ class Pool:
 
     def widths(self) -> dict[str, int]:
         """The conditions that a denoiser can learn from these takes."""
-        widths, sounds, styles = {}, self.sounds.takes, self.styles()
+        widths: dict[str, int] = {}
+        sounds, styles = self.sounds.takes, self.styles()
         for name, condition in CONDITIONS.items():
             if condition.used(self._preset) and (sounds or not condition.needs_sound):
                 measured = name in MEASURED

@@ -15,7 +15,7 @@ from gesticulate.nets.discriminator import Discriminators
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.folder import Manifest, ModelFolder
 from gesticulate.training.examples import Examples
-from gesticulate.training.objective import Objective
+from gesticulate.training.objective import Criterion
 from gesticulate.training.optimiser import Optimiser, diverged, update_average
 
 VALIDATION_BATCHES = 4
@@ -44,7 +44,7 @@ class Trainer:
         teacher = None
         if preset.objective.teacher_steps:
             teacher = accelerator.prepare_model(copy.deepcopy(self.average), evaluation_mode=True)
-        self._objective = Objective(preset, Normalisation(mean, scale), teacher)
+        self._objective = Criterion(preset, Normalisation(mean, scale), teacher)
         networks: list[nn.Module] = [self._network]
         self._optimisers = [Optimiser(self._network, self._settings, preset.adversarial)]
         self._judges = None

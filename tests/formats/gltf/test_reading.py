@@ -22,7 +22,7 @@ def bend(glb, output, name="bend", times=(0, 1), interpolation="LINEAR"):
 
 
 def elbow_angles(glb, path):
-    animation = formats.read_take(glb.save(path)).animation
+    animation = formats.read_contents(glb.save(path)).animation
     return np.linalg.norm(
         animation.rotations[:, animation.skeleton.indices("left_elbow")[0]], axis=1
     )
@@ -47,7 +47,7 @@ def test_a_spline_moves_the_hips_under_a_scaled_and_turned_armature(tmp_path):
     values, slopes = np.random.default_rng(0).normal(0, 30, (2, 3, 3))
     keys = glb.accessor(np.stack([slopes, values, slopes], axis=1).reshape(-1, 3))
     glb.clip("walk", ("pelvis", "translation", times, keys, "CUBICSPLINE"))
-    take = formats.read_take(glb.save(tmp_path / "a.glb"))
+    take = formats.read_contents(glb.save(tmp_path / "a.glb"))
     x, y, z = CubicHermiteSpline(times, values, slopes)(TIMES).T / 100
     np.testing.assert_allclose(take.on(take.rig({})).root, np.c_[x, -z, y], atol=1e-5)
 
@@ -55,7 +55,7 @@ def test_a_spline_moves_the_hips_under_a_scaled_and_turned_armature(tmp_path):
 def test_a_clip_s_own_scale_sets_the_skeleton_s_size(tmp_path):
     glb = character()
     glb.clip("big", ("pelvis", "scale", [0], glb.accessor([[2, 2, 2]]), "STEP"))
-    assert formats.read_take(glb.save(tmp_path / "a.glb")).rig({}).scale == pytest.approx(2)
+    assert formats.read_contents(glb.save(tmp_path / "a.glb")).rig({}).scale == pytest.approx(2)
 
 
 def normalised(glb, keys):

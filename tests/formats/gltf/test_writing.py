@@ -153,7 +153,7 @@ def test_the_new_clip_comes_first_under_a_name_of_its_own(tmp_path):
     assert gap(Motion.load(tmp_path / "talk.glb"), MOTION) < 0.001
 
     options = WriteOptions(avatar=tmp_path / "avatar.glb")
-    (tmp_path / "page.glb").write_bytes(to_glb(MOTION.animation, options))
+    (tmp_path / "page.glb").write_bytes(to_glb(MOTION.animation, None, options))
     assert len(Glb(tmp_path / "page.glb").json["animations"]) == 1
 
 

@@ -174,6 +174,11 @@ def _trunk(tree: Tree, limbs: dict[str, int]) -> dict[str, int]:
         found |= {"head": head} | _first("neck", tree.path(chest, head)[:-1])
         jaws = tree.named(tree.below(head), "jaw", but=("tip",))
         found |= _first("jaw", [joint for joint in jaws if not is_filler(tree.names[joint])])
+        eyes = tree.named(tree.below(head), "eye", but=("tip",))
+        for side in SIDES:
+            found |= _first(
+                f"{side}_eye_smplhf", [j for j in eyes if side_of(tree.names[j]) == side]
+            )
     return found
 
 

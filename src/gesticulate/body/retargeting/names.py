@@ -18,6 +18,7 @@ _KINDS = {
     "neck": r"neck",
     "head": r"(?<!fore)head",
     "jaw": r"(?<!upper )(?<!upper)jaw",
+    "eye": r"\b[lr]?eye(ball)?\b(?!.*(lid|brow|lash|blink|corner|shadow|light|look|aim))",
     "shoulder": r"up(per)? ?arm|arm ?up|humerus|shldr",
     "elbow": r"elbow|(fore|lo|low|lower) ?arm|radius",
     "wrist": r"hand(?!le)|wrist",

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gesticulate.corpora.layouts import aistpp, amass, beat, beat2, plain, zeroeggs
-from gesticulate.corpora.prepared import TAKES, Manifest
+from gesticulate.corpora.prepared import TAKES, CorpusIndex
 from gesticulate.corpora.recording import Recording, printable
 from gesticulate.errors import GesticulateError
 from gesticulate.files import explained
@@ -43,7 +43,7 @@ def _styled(recording: Recording) -> Recording:
 
 def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
     """Through links too, but not what is hidden or is itself prepared data."""
-    is_prepared = (folder / Manifest.FILE).exists() and (folder / TAKES).exists()
+    is_prepared = (folder / CorpusIndex.FILE).exists() and (folder / TAKES).exists()
     if is_prepared or folder.resolve() in seen:
         return
     seen.add(folder.resolve())

@@ -15,7 +15,7 @@ from gesticulate.body.rotations import quaternion_to_rotvec
 from gesticulate.errors import GesticulateError
 from gesticulate.formats.bvh import hierarchy
 from gesticulate.formats.bvh.hierarchy import POSITIONS, Node
-from gesticulate.formats.take import Take, check_length
+from gesticulate.formats.contents import Contents, check_length
 
 _USUAL_RATES = (24, 25, 30, 50, 60, 100, 120, 240)
 
@@ -46,7 +46,7 @@ class BvhFile:
                 found[joint] = (place + offset * added, offset * added)
         return found
 
-    def take(self) -> Take:
+    def contents(self) -> Contents:
         places = {joint: place for joint, (place, _) in self.positions().items()}
         offsets = np.array([node.offset for node in self.nodes], float)
         root = places.pop(0, np.tile(offsets[0], (len(self.values), 1)))
@@ -55,7 +55,7 @@ class BvhFile:
         animation = Animation(
             hierarchy.skeleton(self.nodes, offsets), self._rotations(), root, self.fps
         )
-        return Take(animation, shifts={j: place - offsets[j] for j, place in places.items()})
+        return Contents(animation, shifts={j: place - offsets[j] for j, place in places.items()})
 
     def _rotations(self) -> Floats:
         rotations = np.zeros((len(self.values), len(self.nodes), 3), np.float32)
@@ -69,8 +69,8 @@ class BvhFile:
         return rotations
 
 
-def read(path: Path) -> Take:
-    return load(path).take()
+def read(path: Path) -> Contents:
+    return load(path).contents()
 
 
 read_avatar = read

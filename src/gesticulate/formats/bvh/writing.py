@@ -15,21 +15,25 @@ from gesticulate.body.rotations import rotvec_to_matrix
 from gesticulate.body.skeleton import Skeleton
 from gesticulate.body.smplx import SMPLX
 from gesticulate.errors import GesticulateError
+from gesticulate.face.morphs import bind
+from gesticulate.face.track import Face
 from gesticulate.files import check_readable
 from gesticulate.formats.bvh import hierarchy
 from gesticulate.formats.bvh.hierarchy import POSITIONS, Node
 from gesticulate.formats.bvh.numbers import table_to_text
 from gesticulate.formats.bvh.reading import load
-from gesticulate.formats.options import EYES, WriteOptions
+from gesticulate.formats.options import WriteOptions
 
 _ROTATIONS = ["Zrotation", "Xrotation", "Yrotation"]
 _CACHED_FRAMES = 128
 
 
-def write(path: Path, animation: Animation, options: WriteOptions) -> None:
+def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
     rig, (nodes, joints, places) = options.once(_layout)
+    if face is not None and options.avatar:
+        animation = bind([]).posed(animation, face)
     animation = retarget(animation, SMPLX_RIG, rig)
-    values = _angles(animation, nodes, joints, still={rig.joints.get(eye) for eye in EYES})
+    values = _angles(animation, nodes, joints)
     decimals = np.full(values.shape[1], 4)
     # The hips move by their own position channels, or else by the nearest above them.
     carrier = joints.index(0)
@@ -65,9 +69,9 @@ def _layout(options: WriteOptions) -> tuple[Rig, Layout]:
 
     check_readable(options.avatar)
     document = load(options.avatar)
-    take, nodes = document.take(), document.nodes
+    contents, nodes = document.contents(), document.nodes
     with formats.naming(options.avatar):
-        rig, skeleton = take.rig(options.joint_map), take.animation.skeleton
+        rig, skeleton = contents.rig(options.joint_map), contents.animation.skeleton
         if not any(nodes[node].translates for node in skeleton.lineage(rig.origin[0])):
             raise GesticulateError("it has no position channels to move its hips by")
     places = skeleton.offsets.copy()
@@ -114,14 +118,12 @@ def _tip(skeleton: Skeleton, joint: int) -> Floats:
     return offset * (0.5, 0, 0.5) if "foot" in skeleton.names[joint] else np.array([0, 0, 0.02])
 
 
-def _angles(
-    animation: Animation, nodes: list[Node], joints: list[int | None], still: set[int | None]
-) -> Floats:
+def _angles(animation: Animation, nodes: list[Node], joints: list[int | None]) -> Floats:
     """A table of every channel in every frame, with the rotations filled in, in degrees."""
     values = np.zeros((len(animation), sum(len(node.channels) for node in nodes)), np.float32)
     by_order = defaultdict(list)
     for node, joint, columns in zip(nodes, joints, hierarchy.columns(nodes), strict=True):
-        if joint is not None and joint not in still and node.order:
+        if joint is not None and node.order:
             by_order[node.order].append([joint, *(columns[f"{a}rotation"] for a in node.order)])
     for own, rows in by_order.items():
         # A joint with fewer than three axes takes the part of its turn that is about those.

@@ -6,11 +6,11 @@ from gesticulate.body.animation import Animation
 from gesticulate.body.skeleton import Skeleton
 from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError
+from gesticulate.formats.contents import Contents, check_length
 from gesticulate.formats.gltf import vrm
 from gesticulate.formats.gltf.clips import Curves
 from gesticulate.formats.gltf.document import Document
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree
-from gesticulate.formats.take import Take, check_length
 
 MAX_POSES = 100_000_000
 """Frames times joints: two keys far apart make a long clip of a small file."""
@@ -28,11 +28,11 @@ class Armature:
         self.skeleton = Skeleton(names, parents, self.tree.positions[self.nodes])
         self._humanoid = {ours: names[self._joints[node]] for ours, node in declared.items()}
 
-    def at_rest(self) -> Take:
+    def at_rest(self) -> Contents:
         still = Animation(self.skeleton, np.zeros((0, len(self.nodes), 3)), np.zeros((0, 3)), FPS)
-        return Take(still, self._humanoid)
+        return Contents(still, self._humanoid)
 
-    def playing(self, curves: Curves) -> Take:
+    def playing(self, curves: Curves) -> Contents:
         # A clip ends on its last key, so one made at another rate may gain part of a frame.
         frames = int(max(float(curve.times[-1]) for curve in curves.values()) * FPS + 0.4) + 1
         check_length(frames, FPS)
@@ -50,7 +50,7 @@ class Armature:
         if not all((np.abs(part) < 1e9).all() for part in (rotations, *shifts.values())):
             raise GesticulateError("its animation moves a joint to no finite place")
         root = np.zeros((frames, 3), np.float32)
-        return Take(Animation(self.skeleton, rotations, root, FPS), self._humanoid, shifts)
+        return Contents(Animation(self.skeleton, rotations, root, FPS), self._humanoid, shifts)
 
 
 def _character(document: Document, tree: NodeTree, declared: list[int]) -> list[int]:

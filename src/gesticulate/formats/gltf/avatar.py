@@ -11,13 +11,15 @@ from gesticulate.body.interpolation import unflipped
 from gesticulate.body.retargeting import SMPLX_RIG, Rig, retarget
 from gesticulate.body.rotations import matrix_to_quaternion
 from gesticulate.errors import GesticulateError
+from gesticulate.face.morphs import JOINTS
+from gesticulate.face.track import Face
 from gesticulate.formats.gltf import building, resources, vrm
 from gesticulate.formats.gltf.armature import Armature
 from gesticulate.formats.gltf.clips import Track
 from gesticulate.formats.gltf.document import Document, reporting
-from gesticulate.formats.gltf.mouth import mouth_tracks, openness
+from gesticulate.formats.gltf.face import MorphedFace, find_face
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree
-from gesticulate.formats.options import WriteOptions
+from gesticulate.formats.options import WriteOptions, shown_face
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +45,30 @@ class Avatar:
         return tracks
 
 
-def perform(animation: Animation, options: WriteOptions) -> tuple[Document, list[Track]]:
-    """The avatar that `options` asks for, and the tracks of its body and its mouth."""
-    avatar = options.once(_avatar)
+def perform(
+    animation: Animation, face: Face | None, options: WriteOptions
+) -> tuple[Document, list[Track]]:
+    """A copy of the avatar that `options` asks for, and the tracks of its body and its face."""
+    avatar = options.once(avatar_of)
+    shown, exclude = shown_face(animation, face, options)
+    morphed = face_of(options, exclude)
     with reporting(options.avatar or Path()):
-        shared = avatar.document
-        document = building.without_meshes(shared) if options.animation_only else shared.copy()
-        mouth = [] if "jaw" in options.unkeyed else mouth_tracks(document, openness(animation))
-    # A shape that opens the mouth has the jaw's swing in it already.
-    unkeyed = options.unkeyed | ({"jaw"} if mouth else set())
-    return document, avatar.body_tracks(animation, unkeyed) + mouth
+        tracks = morphed.tracks(avatar.document, shown)
+        if options.animation_only:
+            document = building.without_meshes(avatar.document, morphed.nodes)
+        else:
+            document = avatar.document.copy()
+    if face is not None:
+        animation = morphed.map.posed(animation, face)
+    unkeyed = options.unkeyed | {*JOINTS} - {*morphed.map.joints}
+    return document, avatar.body_tracks(animation, unkeyed) + tracks
+
+
+def face_of(options: WriteOptions, exclude: Collection[str]) -> MorphedFace:
+    """The face of the avatar that `options` asks for, less the parts in `exclude`."""
+    avatar = options.once(avatar_of)
+    with reporting(options.avatar or Path()):
+        return find_face(avatar.document, avatar.rig.joints, options.joint_map, exclude)
 
 
 def load_avatar(path: Path) -> tuple[Document, Armature]:
@@ -83,7 +99,8 @@ def _cut_out(document: Document) -> Document:
     return document
 
 
-def _avatar(options: WriteOptions) -> Avatar:
+def avatar_of(options: WriteOptions) -> Avatar:
+    """Read the user's character, or else build the mannequin."""
     if options.avatar is None:
         document = building.mannequin_document()
         return Avatar(document, NodeTree(document), SMPLX_RIG, SMPLX_RIG.origin)
@@ -100,10 +117,10 @@ def _avatar(options: WriteOptions) -> Avatar:
 
 def _bare_rig(path: Path, options: WriteOptions) -> Avatar:
     """BVH has no unit, so a node above its joints gives it a person's size, and Y for up."""
-    take = formats.read_avatar(path)
+    contents = formats.read_avatar(path)
     with reporting(path):
-        rig = take.rig(options.joint_map)
-    document = building.skeleton_document(take.animation.skeleton)
+        rig = contents.rig(options.joint_map)
+    document = building.skeleton_document(contents.animation.skeleton)
     building.add_skin(document)
     tree = NodeTree(document)
     holder = {

@@ -1,12 +1,16 @@
 """Documents made from nothing: a bare skeleton, and the mannequin."""
 
+from collections.abc import Collection
+
 import numpy as np
 
-from gesticulate.body.mannequin import mannequin
+from gesticulate.body.mannequin import SkinnedMesh, mannequin
+from gesticulate.body.mannequin_face import MORPHS
 from gesticulate.body.skeleton import Skeleton
 from gesticulate.body.smplx import SMPLX
 from gesticulate.formats.gltf.accessors import INDICES, VERTICES, add_accessor
 from gesticulate.formats.gltf.document import Document, Json
+from gesticulate.formats.gltf.face import morph_names
 
 _HIERARCHY = ("name", "children", "matrix", "translation", "rotation", "scale")
 
@@ -34,35 +38,52 @@ def mannequin_document() -> Document:
     unbind[:, 3, :3] = -SMPLX.rest  # matrices are stored by columns
     document.get("skins", 0)["inverseBindMatrices"] = add_accessor(document, unbind)
 
-    # A material for each colour, since not every engine shows the colours of vertices.
-    # Rows are slow to sort, so each colour is told by one number.
-    faces = mesh.colors[mesh.faces[:, 0]]
-    _, firsts, shades = np.unique(faces @ (1e6, 1e3, 1), return_index=True, return_inverse=True)
-    attributes = {
-        "POSITION": add_accessor(document, mesh.vertices, VERTICES, bounds=True),
-        "NORMAL": add_accessor(document, mesh.normals, VERTICES),
-        "JOINTS_0": add_accessor(document, mesh.joints, VERTICES),
-        "WEIGHTS_0": add_accessor(document, mesh.weights, VERTICES),
-    }
-    primitives = []
-    for shade, color in enumerate(faces[firsts].tolist()):
-        surface = {"baseColorFactor": [*color, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
-        material = {"name": f"mannequin{shade}", "pbrMetallicRoughness": surface}
-        primitives.append(
-            {
-                "attributes": attributes,
-                "indices": add_accessor(document, mesh.faces[shades == shade].ravel(), INDICES),
-                "material": document.add("materials", material),
-            }
-        )
-    shape = document.add("meshes", {"name": "mannequin", "primitives": primitives})
-    node = document.add("nodes", {"name": "mannequin", "mesh": shape, "skin": 0})
-    document.get("scenes", 0)["nodes"].append(node)
+    face = mesh.morphs.shape[1]
+    _add_mesh(document, "mannequin", mesh, range(face, len(mesh.vertices)))
+    shape = _add_mesh(document, "face", mesh, range(face))
+    targets = [{"POSITION": add_accessor(document, m, VERTICES, bounds=True)} for m in mesh.morphs]
+    for primitive in shape["primitives"]:
+        primitive["targets"] = targets
+    shape["extras"] = {"targetNames": list(MORPHS)}
     return document
 
 
-def without_meshes(document: Document) -> Document:
-    """The same nodes, so that a clip binds to the whole avatar by name or by path."""
+def _add_mesh(document: Document, name: str, mesh: SkinnedMesh, own: range) -> Json:
+    """Put the part of `mesh` that has these vertices in the scene. Returns its glTF mesh."""
+    attributes = {
+        "POSITION": add_accessor(document, mesh.vertices[own], VERTICES, bounds=True),
+        "NORMAL": add_accessor(document, mesh.normals[own], VERTICES),
+        "JOINTS_0": add_accessor(document, mesh.joints[own], VERTICES),
+        "WEIGHTS_0": add_accessor(document, mesh.weights[own], VERTICES),
+    }
+    faces = mesh.faces[(own.start <= mesh.faces[:, 0]) & (mesh.faces[:, 0] < own.stop)]
+    # A material for each colour, since not every engine shows the colours of vertices.
+    # Rows are slow to sort, so each colour is told by one number.
+    colors = mesh.colors[faces[:, 0]]
+    _, firsts, shades = np.unique(colors @ (1e6, 1e3, 1), return_index=True, return_inverse=True)
+    primitives = []
+    for shade, color in enumerate(colors[firsts].tolist()):
+        surface = {"baseColorFactor": [*color, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
+        material = {"name": f"{name}{shade}", "pbrMetallicRoughness": surface}
+        corners = faces[shades == shade].ravel() - own.start
+        primitives.append(
+            {
+                "attributes": attributes,
+                "indices": add_accessor(document, corners, INDICES),
+                "material": document.add("materials", material),
+            }
+        )
+    shape = {"name": name, "primitives": primitives}
+    node = document.add("nodes", {"name": name, "mesh": document.add("meshes", shape), "skin": 0})
+    document.get("scenes", 0)["nodes"].append(node)
+    return shape
+
+
+def without_meshes(document: Document, morphed: Collection[int] = ()) -> Document:
+    """The same nodes, so that a clip binds to the whole avatar by name or by path.
+
+    glTF can key only the morph targets of a mesh, so each node in `morphed` keeps a stand-in.
+    """
     bare = Document()
     for kind, keys in (
         ("nodes", _HIERARCHY),
@@ -73,4 +94,31 @@ def without_meshes(document: Document) -> Document:
             bare.add(kind, {key: entry[key] for key in keys if key in entry})
     if "scene" in document.json:
         bare.json["scene"] = document.json["scene"]
+    for index in sorted(morphed):
+        node = document.get("nodes", index)
+        stand_in = _stand_in(bare, document.get("meshes", node["mesh"]), "skin" in node)
+        stand_in.setdefault("name", f"mesh_{node['mesh']}")  # what three.js calls it in the avatar
+        bare.get("nodes", index)["mesh"] = bare.add("meshes", stand_in)
+        bare.get("nodes", index).update({"skin": node["skin"]} if "skin" in node else {})
     return bare
+
+
+def _stand_in(document: Document, mesh: Json, skinned: bool) -> Json:
+    """A speck with the same name, number of primitives and morph targets, which tracks bind by."""
+    speck = {"POSITION": add_accessor(document, np.eye(3) / 1000, VERTICES, bounds=True)}
+    attributes = dict(speck)
+    if skinned:
+        attributes["JOINTS_0"] = add_accessor(document, np.zeros((3, 4), np.uint8), VERTICES)
+        attributes["WEIGHTS_0"] = add_accessor(document, np.eye(4)[[0, 0, 0]], VERTICES)
+    view = document.get("accessors", speck["POSITION"])["bufferView"]
+    document.get("bufferViews", view)["byteStride"] = 12
+    parts = [
+        {"attributes": attributes, "targets": [speck] * len(part["targets"])}
+        for part in mesh["primitives"]
+    ]
+    named = {"extras": {"targetNames": names}} if (names := morph_names(mesh)) else {}
+    return (
+        {key: mesh[key] for key in ("name", "weights") if key in mesh}
+        | named
+        | {"primitives": parts}
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,7 @@ class Curve:
     keys: Floats
     """(keys, 1, width); for a spline (keys, 3, width): in-tangent, value, out-tangent."""
     steps: bool
+    rotates: bool
 
     @property
     def values(self) -> Floats:
@@ -40,7 +41,7 @@ class Curve:
 
     def at(self, times: Floats) -> Floats:
         """The curve's values, which hold before its first key and after its last."""
-        rotates = self.keys.shape[2] == _WIDTHS["rotation"]
+        rotates = self.rotates
         values = unit(self.values) if rotates else self.values
         following = np.searchsorted(self.times, times + self.steps * _ROUNDING, side="right")
         before, after = np.maximum(following - 1, 0), np.minimum(following, len(values) - 1)
@@ -60,10 +61,13 @@ Curves = dict[tuple[int, str], Curve]
 """By node and path."""
 
 
-def choose_clip(document: Document, nodes: Collection[int], name: str) -> Curves:
+def choose_clip(
+    document: Document, nodes: Collection[int], name: str, morphed: Collection[int] = ()
+) -> Curves:
     """The first clip that moves `nodes`, with those called `name` ahead of the others.
 
-    Libraries often start with a T-pose, and exporters with an empty take.
+    Libraries often start with a T-pose, and exporters with an empty take. The curves include the
+    morph weights of the nodes in `morphed`.
     """
 
     def rank(clip: Json) -> bool:
@@ -72,10 +76,11 @@ def choose_clip(document: Document, nodes: Collection[int], name: str) -> Curves
     accessors = Accessors(document)
     held: Curves = {}
     for clip in sorted(document.all("animations"), key=rank):
-        curves = dict(_curves(accessors, clip, nodes))
-        if any(np.ptp(curve.values, axis=0).max() > 1e-3 for curve in curves.values()):
+        bones = dict(_curves(accessors, clip, set(product(nodes, _WIDTHS))))
+        curves = bones | dict(_curves(accessors, clip, set(product(morphed, ["weights"]))))
+        if any(np.ptp(curve.values, axis=0).max() > 1e-3 for curve in bones.values()):
             return curves
-        held = held or curves
+        held = held or (curves if bones else {})
     if not held:
         raise GesticulateError("it has no animation of its skeleton")
     return held
@@ -88,21 +93,27 @@ def _names(clip: Json) -> tuple[str, str]:
 
 
 def _curves(
-    accessors: Accessors, clip: Json, nodes: Collection[int]
+    accessors: Accessors, clip: Json, wanted: Collection[tuple[int, str]]
 ) -> Iterator[tuple[tuple[int, str], Curve]]:
     targets = {(c["target"].get("node"), c["target"]["path"]): c for c in clip["channels"]}
     for (node, path), channel in targets.items():
-        if node not in nodes or path not in _WIDTHS:
+        if (node, path) not in wanted:
             continue
         sampler = clip["samplers"][channel["sampler"]]
         interpolation = sampler.get("interpolation", "LINEAR")
         times, keys = accessors[sampler["input"]].ravel(), accessors[sampler["output"]]
-        shape = len(times), {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}[interpolation], _WIDTHS[path]
+        rows = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}[interpolation]
+        if path == "weights":
+            keys = keys.reshape(len(times) * rows, -1)
+        shape = len(times), rows, _WIDTHS.get(path, keys.shape[1])
         if keys.shape != (shape[0] * shape[1], shape[2]):
             raise ValueError(f"node {node}'s {path} does not have a value for each time")
         if times[-1] < 0 or (np.diff(times) < 0).any() or (len(times) > 2 and not times.any()):
             raise ValueError(f"the times of node {node}'s {path} are out of order")
-        yield (node, path), Curve(times, keys.reshape(shape), interpolation == "STEP")
+        yield (
+            (node, path),
+            Curve(times, keys.reshape(shape), interpolation == "STEP", path == "rotation"),
+        )
 
 
 def add_clip(document: Document, name: str, tracks: list[Track], fps: float) -> None:

@@ -1,7 +1,10 @@
-"""What VRM 0.x, VRM 1.0 and VRM Animation files say of their bones and their mouths."""
+"""What VRM 0.x, VRM 1.0 and VRM Animation files say of their bones and their faces."""
 
 from typing import NamedTuple
 
+import numpy as np
+
+from gesticulate.face.morphs import LookAt
 from gesticulate.formats.gltf.document import Document
 
 ANIMATION = "VRMC_vrm_animation"
@@ -16,6 +19,7 @@ _LIMBS = {
     "knee": "LowerLeg",
     "ankle": "Foot",
     "foot": "Toes",
+    "eye_smplhf": "Eye",
 }
 _FINGERS = {"index": "Index", "middle": "Middle", "ring": "Ring", "pinky": "Little"}
 _PHALANGES = ("Proximal", "Intermediate", "Distal")
@@ -46,7 +50,9 @@ def humanoid(document: Document) -> dict[str, int]:
     return {name: node for name, node in nodes.items() if node >= 0}
 
 
-class Shape(NamedTuple):
+class Morph(NamedTuple):
+    """One of a node's morph targets."""
+
     node: int
     target: int
     weight: float = 1
@@ -54,18 +60,41 @@ class Shape(NamedTuple):
     """It is all on or all off."""
 
 
-def open_mouth(document: Document) -> list[Shape]:
-    """The morph targets of the expression `aa` (in 0.x, `a`)."""
+def expressions(document: Document) -> dict[str, list[Morph]]:
+    """The morph targets of each expression, by the file's own name for it."""
     if extension := document.extension("VRMC_vrm"):
-        expression = extension.get("expressions", {}).get("preset", {}).get("aa", {})
-        binds, binary = expression.get("morphTargetBinds", ()), expression.get("isBinary", False)
-        return [Shape(bind["node"], bind["index"], bind["weight"], binary) for bind in binds]
-    groups = document.extension("VRM").get("blendShapeMaster", {}).get("blendShapeGroups", ())
-    return [
-        Shape(index, bind["index"], bind["weight"] / 100, group.get("isBinary", False))
-        for group in groups
-        if group.get("presetName", "").lower() == "a"
-        for bind in group.get("binds", ())
-        for index, node in enumerate(document.all("nodes"))
-        if node.get("mesh") == bind["mesh"]
-    ]
+        kinds = extension.get("expressions", {})
+        return {
+            name: [
+                Morph(bind["node"], bind["index"], bind["weight"], its.get("isBinary", False))
+                for bind in its.get("morphTargetBinds", ())
+            ]
+            for name, its in (kinds.get("custom", {}) | kinds.get("preset", {})).items()
+        }
+    found = {}
+    for group in document.extension("VRM").get("blendShapeMaster", {}).get("blendShapeGroups", ()):
+        preset = group.get("presetName") or "unknown"
+        found[str(group.get("name") if preset.lower() == "unknown" else preset)] = [
+            Morph(index, bind["index"], bind["weight"] / 100, group.get("isBinary", False))
+            for bind in group.get("binds", ())
+            for index, node in enumerate(document.all("nodes"))
+            if node.get("mesh") == bind["mesh"]
+        ]
+    return found
+
+
+def look_at(document: Document) -> LookAt | None:
+    """How far the character's author lets its eyes follow a gaze; None if the file does not say."""
+    if settings := document.extension("VRMC_vrm").get("lookAt"):
+        kind, prefix, given, made = "type", "rangeMap", "inputMaxValue", "outputScale"
+    elif settings := document.extension("VRM").get("firstPerson"):
+        kind, prefix, given, made = "lookAtTypeName", "lookAt", "xRange", "yRange"
+    else:
+        return None
+    by_bones = settings.get(kind, "bone").lower() == "bone"
+    ways = ("HorizontalInner", "HorizontalOuter", "VerticalUp", "VerticalDown")
+    ranges = [settings.get(prefix + way, {}) for way in ways]
+    slopes = np.array(
+        [r.get(made, 10 if by_bones else 1) / max(r.get(given, 90), 1) for r in ranges]
+    )
+    return LookAt(by_bones, *(slopes if by_bones else slopes / np.radians(1)).tolist())

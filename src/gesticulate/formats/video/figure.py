@@ -11,7 +11,7 @@ from gesticulate.formats.video.raster import HALF, rasterise
 
 KEY_LIGHT = np.array([-0.45, 0.66, 0.6], np.float32)
 FILL_LIGHT = np.array([0.85, 0.15, -0.5], np.float32)
-SHADES = HALF // 4
+SHADES = HALF // 8
 """Tones for each of the mannequin's colours, from unlit to a highlight."""
 BRIGHTEST = 1.6
 
@@ -24,6 +24,7 @@ class DrawnFigure:
         self._first_tone = (material.ravel() * SHADES).astype(np.float32)
         self._palette = _palette(colors)
         self._vertices, self._normals = mesh.vertices.T.copy(), mesh.normals.T.copy()
+        self._morphs = mesh.morphs.mT.copy()
 
         # Most vertices are skinned just as many others are, so each distinct blend is made once.
         skin = np.hstack([mesh.joints, mesh.weights])
@@ -36,13 +37,19 @@ class DrawnFigure:
         distances = np.linalg.norm(mesh.vertices[:, None] - SMPLX.rest, axis=-1)
         np.maximum.at(self.reach, distances.argmin(axis=1), distances.min(axis=1))
 
-    def pose(self, rotations: Floats, positions: Floats) -> tuple[Floats, Floats]:
-        """Vertices and normals, each (3, vertices), for the joints' world transforms."""
+    def pose(
+        self, rotations: Floats, positions: Floats, weights: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """Vertices and normals, each (3, vertices), for the joints' world transforms and the
+        weights of `MORPHS`."""
+        rest = self._vertices.copy()
+        if weights is not None:
+            rest[:, : self._morphs.shape[2]] += np.tensordot(weights, self._morphs, 1)
         shifts = positions[..., None] - rotations @ SMPLX.rest[..., None]
         transforms = np.concat([rotations, shifts], axis=-1, dtype=np.float32)
         blended = np.einsum("bk,bkij->ijb", self._weights, transforms[self._joints])
         each = blended.take(self._blend, axis=-1)
-        vertices = np.einsum("ijv,jv->iv", each[:, :3], self._vertices) + each[:, 3]
+        vertices = np.einsum("ijv,jv->iv", each[:, :3], rest) + each[:, 3]
         return vertices, np.einsum("ijv,jv->iv", each[:, :3], self._normals)
 
     def draw(

@@ -19,19 +19,19 @@ from gesticulate.conditions.declared.latent import LATENT
 from gesticulate.conditions.declared.speech import SPEECH
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.representation.space import Space
-from gesticulate.runtime.denoiser import Denoiser
+from gesticulate.runtime.denoiser import Backend
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.tape import Tape
 from gesticulate.runtime.prediction import predict, sampler_of
-from gesticulate.settings import Preset, Windows
+from gesticulate.settings import LIVE_FUTURE, LIVE_PAST, Preset
 
 AUDIO_DELAY = 0.006
 """Seconds past a frame's end that resampling and prosody wait for."""
 LINGERING = 0.86
 """The share of its disagreement with a new plan that the body keeps from one frame to the next."""
-REDRAWN_FRAMES = 12
-"""Settled frames that a plan makes again from their noise. A plan that is tied to the very last
-frame puts each gesture off, and the next plan does so again."""
+KNOWN_FRAMES = LIVE_PAST - 12
+"""Of a plan's past, those that the network is given. It makes the rest again from their noise: a
+plan that is tied to the very last frame puts each gesture off, and the next does so again."""
 PLANNED_FRAMES = 16
 """The least that a plan looks on. Further costs more, and does not move any better."""
 SHORTEST_ROW = 0.8
@@ -39,28 +39,23 @@ SHORTEST_ROW = 0.8
 NOISE_BLOCK = 64
 
 
-def known_frames(windows: Windows) -> int:
-    """Of a plan's past, those that the network is given clean."""
-    return max(0, windows.live_past - REDRAWN_FRAMES)
-
-
 class Planner:
     def __init__(
         self,
         preset: Preset,
-        denoiser: Denoiser,
+        denoiser: Backend,
         space: Space,
         past: Floats,
         seed: int,
         lookahead: float,
     ) -> None:
         self.preset, self.denoiser = preset, denoiser
-        self.ahead = min(math.floor((lookahead - AUDIO_DELAY) * FPS), preset.windows.live_future)
+        self.ahead = min(math.floor((lookahead - AUDIO_DELAY) * FPS), LIVE_FUTURE)
         """Frames that must be heard, from the first that a plan settles."""
         self.hop = 2 * max(1, self.ahead // 6)
         """Frames that a plan settles."""
-        spare = max(0, preset.windows.live_future - max(PLANNED_FRAMES, self.ahead))
-        self.size = preset.windows.live_frames - spare + spare % preset.network.frame_multiple
+        spare = max(0, LIVE_FUTURE - max(PLANNED_FRAMES, self.ahead))
+        self.size = LIVE_PAST + LIVE_FUTURE - spare + spare % preset.network.frame_multiple
         """Of its windows."""
         self.settled = Tape(past)
         self._rows = space.layout.table[:, :6].reshape(-1, 3)
@@ -83,11 +78,11 @@ class Planner:
         return noise[first % NOISE_BLOCK :][:size]
 
     def past(self) -> Floats:
-        return self.settled[self.settled.stop - self.preset.windows.live_past : self.settled.stop]
+        return self.settled[self.settled.stop - LIVE_PAST : self.settled.stop]
 
     def settle(self, plan: Floats) -> None:
         """Join a window's plan to the past in place and speed, as a damped spring would."""
-        now = self.preset.windows.live_past
+        now = LIVE_PAST
         older, gap = self.past()[-2:] - plan[now - 2 : now]
         fresh = plan[now : now + self.hop]
         for frame in fresh:
@@ -112,8 +107,7 @@ def plan_together(
 ) -> None:
     """Settle one more hop of each, in one batch. They share their settings, size and denoiser."""
     preset, denoiser = planners[0].preset, planners[0].denoiser
-    now, size = preset.windows.live_past, planners[0].size
-    known = known_frames(preset.windows)
+    now, known, size = LIVE_PAST, KNOWN_FRAMES, planners[0].size
     windows = [
         hearing.window(planner.settled.stop, now, planner.ahead, size)
         for planner, hearing in zip(planners, hearings, strict=True)

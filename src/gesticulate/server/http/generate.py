@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 
 from gesticulate import formats
 from gesticulate.errors import GesticulateError, unknown
+from gesticulate.formats.options import PARTS
 from gesticulate.server.config import ServerConfig
 from gesticulate.server.http.job import Job, warm_up
 from gesticulate.server.limits import LIMITS, Name
@@ -48,7 +49,7 @@ class GenerateForm(BaseModel):
     lookahead: float | None = None
     animation_only: bool | None = None
     fps: float | None = None
-    exclude: list[Name] | None = Field(None, description="Of jaw, head, fingers and legs.")
+    exclude: list[Name] | None = Field(None, description=f"Of {', '.join(PARTS)}.")
     map: Json[dict[Name, Name]] | None = Field(None, description="A joint map, as JSON text.")
 
     def given(self, names: set[str]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _CONTAINERS = (
     "nistsphere,ogg,w64,wav,wv"
 )
 _COUNTING_RATE = 1000
-_load_once: Callable[[PathLike | None], Model] = cache(load)
+_load_once: Callable[..., Model] = cache(load)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,10 @@ class Job:
             formats.check_target(self.target, WriteOptions.parse(**self.saving))
         motion = _load_once(self.model).generate(self.speech, **self.making)
         if poser:
-            content = {"ready": {"fps": FPS, **poser.describe()}, "poses": poser.frames(motion)}
+            content = {
+                "ready": {"fps": FPS, **poser.describe()},
+                "poses": poser.pose(motion).as_lists(),
+            }
             self.target.write_bytes(to_json(content))
         else:
             motion.save(self.target, **self.saving)

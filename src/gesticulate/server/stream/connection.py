@@ -141,7 +141,8 @@ class Connection:
                 raise WebSocketException(status.WS_1011_INTERNAL_ERROR, "a fault in the server")
             try:
                 async with asyncio.timeout(LIMITS.patience_seconds):
-                    await self._socket.send_text(message)
+                    kind = "text" if isinstance(message, str) else "bytes"
+                    await self._socket.send({"type": "websocket.send", kind: message})
             except TimeoutError:
                 raise GesticulateError("the client is not reading its messages") from None
             except RuntimeError:  # uvicorn's answer once it has itself closed the socket

@@ -23,6 +23,7 @@ class Start(Settings):
     in_place: bool = False
     rig: RigChoice = "smplx"
     idle: bool = True
+    encoding: Literal["json", "binary"] = "json"
     token: str | None = Field(None, repr=False)
 
 

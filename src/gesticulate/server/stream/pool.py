@@ -54,7 +54,7 @@ class StreamPool:
 
     async def open(self, start: Start) -> Session:
         """Open a stream, with `ready` in its outbox."""
-        choices = start.model_dump(exclude={"type", "rig", "idle", "token"})
+        choices = start.model_dump(exclude={"type", "rig", "idle", "encoding", "token"})
         if start.seed is None:
             choices["seed"] = secrets.randbits(63)
         stream = self.model.stream(**choices, bank=self.bank)

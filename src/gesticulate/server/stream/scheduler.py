@@ -14,6 +14,7 @@ from typing import Any
 
 from gesticulate.motion import Motion
 from gesticulate.runtime.stream import Stream, advance
+from gesticulate.server.poses import Poses
 from gesticulate.server.rigs import Poser
 from gesticulate.server.stream.messages import Start, encode
 from gesticulate.server.stream.timeline import MARGIN_SECONDS, Timeline
@@ -35,13 +36,19 @@ class Session:
     """One client's stream, and the messages on their way to it."""
 
     def __init__(self, stream: Stream, start: Start, poser: Poser) -> None:
-        self.poser = poser
-        self.outbox: asyncio.Queue[str | Exception | None] = asyncio.Queue()
+        self.poser, self._binary = poser, start.encoding == "binary"
+        self.outbox: asyncio.Queue[str | bytes | Exception | None] = asyncio.Queue()
         """None follows the last message, and an exception stands for a fault."""
         self.timeline = Timeline(stream, start, self.tell, time.perf_counter)
 
     def tell(self, kind: str, **fields: Any) -> None:
         self.outbox.put_nowait(encode(kind, **fields))
+
+    def show(self, start: float, poses: Poses) -> None:
+        if self._binary:
+            self.outbox.put_nowait(poses.pack(start, self.timeline.now))
+        else:
+            self.tell("poses", start=start, now=self.timeline.now, **poses.as_lists())
 
 
 class Scheduler:
@@ -95,10 +102,9 @@ class Scheduler:
                 self._send(poser, made)
 
     def _send(self, poser: Poser, made: dict[Session, Motion]) -> None:
-        frames, first = poser.frames(Motion.concatenate(made.values())), 0
+        poses, first = poser.pose(Motion.concatenate(made.values())), 0
         for session, motion in made.items():
-            own = {key: values[first : first + len(motion)] for key, values in frames.items()}
-            session.tell("poses", start=motion.start, now=session.timeline.now, **own)
+            session.show(motion.start, poses[first : first + len(motion)])
             first += len(motion)
             if self._listener and session is self.sessions[-1]:
                 self._listener(motion, session.timeline.now)

@@ -17,8 +17,8 @@ from gesticulate.arrays import Floats, spans
 from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
-from gesticulate.formats.gltf.mouth import openness
 from gesticulate.motion import Motion
+from gesticulate.server.rigs import face_of
 from gesticulate.server.vmc.unity_bones import UnityBones
 
 with needs_extra("live"):
@@ -36,7 +36,7 @@ class _Frame:
     number: int
     pose: Floats
     trans: Floats
-    mouth: float
+    expressions: Floats
     bones: Floats | None = None
 
 
@@ -50,6 +50,7 @@ class VmcSender:
     def __init__(self, address: str, avatar: PathLike | None = None) -> None:
         family, self._address = _resolve(address)
         self._bones = UnityBones(avatar)
+        self._face = self._bones.face
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._frames: deque[_Frame] = deque()
         self._zero = 0.0
@@ -64,7 +65,9 @@ class VmcSender:
         if not math.isfinite(now):
             raise GesticulateError(f"the playback time must be a number of seconds, not {now}")
         zero, first = time.monotonic() - now, round(motion.start * FPS)
-        rows = zip(motion.poses, motion.trans, openness(motion.animation).tolist(), strict=True)
+        face = face_of(motion)
+        poses = Motion.from_animation(self._face.posed(motion.animation, face)).poses
+        rows = zip(poses, motion.trans, self._face.weights(face), strict=True)
         frames = [_Frame(number, *row) for number, row in enumerate(rows, first)]
         with self._changed:
             if self._closed:
@@ -94,7 +97,7 @@ class VmcSender:
         while coming := self._next_due():
             bones = zip(self._bones.names, self._bones_of_first(coming).tolist(), strict=True)
             try:
-                for datagram in _datagrams(coming[0], dict(bones)):
+                for datagram in _datagrams(coming[0], dict(bones), self._bones.expressions):
                     self._socket.sendto(datagram, self._address)
                 self._failing = False
             except OSError as error:  # the network may come back
@@ -128,13 +131,14 @@ class VmcSender:
         return []
 
 
-def _datagrams(frame: _Frame, bones: dict[str, list[float]]) -> list[bytes]:
+def _datagrams(frame: _Frame, bones: dict[str, list[float]], expressions: list[str]) -> list[bytes]:
+    weights = zip(expressions, frame.expressions.tolist(), strict=True)
     messages = [
         build_msg("/VMC/Ext/OK", 1),
         build_msg("/VMC/Ext/T", frame.number / FPS),
         build_msg("/VMC/Ext/Root/Pos", ["root", *[0.0] * 6, 1.0]),
         *(build_msg("/VMC/Ext/Bone/Pos", [name, *values]) for name, values in bones.items()),
-        build_msg("/VMC/Ext/Blend/Val", ["A", frame.mouth]),  # VRM 0.x's name, for both
+        *(build_msg("/VMC/Ext/Blend/Val", [name, weight]) for name, weight in weights),
         build_msg("/VMC/Ext/Blend/Apply", []),
     ]
     datagrams = []

@@ -13,6 +13,7 @@ from gesticulate.body.retargeting import SMPLX_RIG, retarget
 from gesticulate.body.rotations import matrix_to_rotvec
 from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError
+from gesticulate.face import morphs
 from gesticulate.files import PathLike, check_readable
 from gesticulate.formats import vrma
 from gesticulate.formats.gltf import resources, vrm
@@ -20,9 +21,12 @@ from gesticulate.formats.gltf.armature import Armature
 from gesticulate.formats.gltf.avatar import Avatar
 from gesticulate.formats.gltf.document import reporting
 from gesticulate.formats.gltf.nodes import transform_of
+from gesticulate.server.rigs import VRM_PRESETS
 
 _MIRROR_X, _MIRROR_Z = (-1, 1, 1, 1, -1, -1, 1), (1, 1, -1, -1, -1, 1, 1)
 """For a position and a quaternion. VRM 1.0 faces +Z, as Unity does, and VRM 0.x faces -Z."""
+_OLD_NAMES = {"aa": "A", "ih": "I", "ou": "U", "ee": "E", "oh": "O"}
+"""VMC asks for VRM 0.x's names of expressions, with either version."""
 
 
 class UnityBones:
@@ -30,10 +34,22 @@ class UnityBones:
         avatar = vrma.bare_humanoid() if path is None else _vrm(Path(path))
         self._avatar, rig = avatar, avatar.rig
         moving = [avatar.nodes[joint] for joint in rig.figure.origin]
+        declared = vrm.humanoid(avatar.document)
+        self.face = morphs.bind(
+            [],
+            expressions=VRM_PRESETS
+            if path is None
+            else [*vrm.expressions(avatar.document)] or VRM_PRESETS,
+            joints=declared.keys() - {"jaw"},
+            look_at=vrm.look_at(avatar.document),
+        )
+        names = (_OLD_NAMES.get(name, name) for _, name in self.face.targets)
+        self.expressions = [name[0].upper() + name[1:] for name in names]
+        """The names under which `face.weights` are sent."""
         # The mouth is an expression: with a jaw bone as well, it would open twice.
         sent = {
             moving.index(node): vrm.OLD_BONES[name]
-            for name, node in vrm.humanoid(avatar.document).items()
+            for name, node in declared.items()
             if name != "jaw" and node in moving
         }
         self._joints = sorted(sent)

@@ -12,9 +12,10 @@ from gesticulate.body.smplx import FPS
 from gesticulate.corpora.prepare import prepare
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike, check_vacant
+from gesticulate.motion import Motion
 from gesticulate.presets import find_preset, for_tuning
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.folder import DEFAULT_MODEL, SHIPPED, ModelFolder
+from gesticulate.runtime.folder import DEFAULT_MODEL, SHIPPED
 from gesticulate.runtime.model import Model, load
 from gesticulate.settings import Preset
 from gesticulate.training import train
@@ -52,6 +53,8 @@ def personalize(
     if from_scratch and init is not None:
         raise GesticulateError("choose one of init and from_scratch")
     check_vacant(Path(output))
+    given = {"init": init and Path(init).name, "from_scratch": from_scratch, "terms": terms}
+    given |= {"iterations": iterations, **set}
     init = None if from_scratch else init or SHIPPED / DEFAULT_MODEL
     start = None if init is None else load(init)
     preset = _settings(start).changed(set).changed({"iterations": iterations})
@@ -61,17 +64,16 @@ def personalize(
     with needs_extra("train"):
         import matplotlib  # noqa: F401  (the video needs it: better to miss it before training)
 
-        from gesticulate.training.personal.workspace import Origin, Workspace
+        from gesticulate.training.checkpoint import Checkpoint
+        from gesticulate.training.personal.workspace import GENERATED, Workspace
 
-    clips = takes.training + takes.idling
-    arrays = [a for clip in clips for a in (clip.motion.poses, clip.samples) if a is not None]
-    if init is not None:
-        arrays += [value for _, value in sorted(ModelFolder.read(init).parameters.items())]
-    named = [(clip.name, clip.style) for clip in clips], [voice.name for voice in takes.voices]
-    workspace = Workspace(Path(output), Origin.of(repr((preset, terms, named)), arrays), resume)
+    clips, workspace = takes.training + takes.idling, Workspace(Path(output), resume)
+    workspace.begin({k: str(v) for k, v in given.items() if v or k in set}, clips, takes.voices)
+    if begun := Checkpoint.find(workspace.model):  # its release may have had other settings
+        preset = begun.model.preset.changed(set).changed({"iterations": iterations})
     if not workspace.model.exists():
         if start and preset.augmentation.resting and not takes.idling:
-            clips.append(_idling(start))
+            clips.append(Excerpt(GENERATED, IDLE_STYLE, _idling(start)))
         shared: dict[str, Any] = {"set": preset.flat(), "progress": progress}
         prepare(workspace.corpora(clips, takes.voices), workspace.data, **shared)
         train(workspace.data, workspace.model, init=init, resume=True, terms=terms, **shared)
@@ -86,7 +88,7 @@ def _settings(start: Model | None) -> Preset:
     return for_tuning(start.preset).changed(TUNING | _EITHER_WAY)
 
 
-def _idling(model: Model) -> Excerpt:
+def _idling(model: Model) -> Motion:
     """How the model breathes and sways in silence, which takes of speech would make it forget."""
     silence = np.zeros(IDLE_SECONDS * RATE, np.float32)
-    return Excerpt("generated idling", IDLE_STYLE, model.generate((silence, RATE), seed=0))
+    return model.generate((silence, RATE), seed=0)

@@ -1,6 +1,6 @@
 """Runs inside Blender: does the job that `job.json` describes, in the folder that it is given."""
 
-# mypy: disable-error-code="import-not-found"
+# mypy: disable-error-code="import-not-found, import-untyped"
 
 import json
 import sys
@@ -146,7 +146,28 @@ def armatures() -> list[Any]:
 
 
 def remove_meshes() -> None:
-    bpy.data.batch_remove([t for t in bpy.data.objects if t.type == "MESH" and not t.children])
+    """Curves need something to drive, so a mesh whose shape keys move keeps a speck of itself."""
+    for thing in [thing for thing in bpy.data.objects if thing.type == "MESH"]:
+        if thing.data.shape_keys and thing.data.shape_keys.animation_data:
+            reduce_to_speck(thing.data)
+        elif not thing.children:
+            bpy.data.objects.remove(thing)
+
+
+def reduce_to_speck(data: Any) -> None:
+    import bmesh  # which the bpy package has only once it is imported itself
+
+    mesh = bmesh.new()
+    mesh.from_mesh(data)
+    bmesh.ops.delete(mesh, geom=mesh.faces[1:], context="FACES")
+    first, *_ = mesh.verts
+    shapes = mesh.verts.layers.shape.values()
+    for vertex in mesh.verts:
+        vertex.co = first.co.lerp(vertex.co, 0.01)
+        for order, shape in enumerate(shapes):  # importers drop a shape that moves nothing
+            vertex[shape] = vertex.co * (1.001 if order else 1)
+    mesh.to_mesh(data)
+    data.materials.clear()
 
 
 def import_glb(path: Path) -> None:

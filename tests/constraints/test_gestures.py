@@ -4,18 +4,20 @@ import numpy as np
 import pytest
 from clearance import depth
 from clips import curl
-from gesticulate.cues.integration import Integration
 
 import gesticulate
 from gesticulate import Cue, GesticulateError, Motion
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
 from gesticulate.body.smplx import FEET, SMPLX
+from gesticulate.constraints.constraint import constrain
+from gesticulate.constraints.gestures import Gestures
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.gestures import add_gesture
 from gesticulate.cues.joints import ARM, HAND, HEAD
 from gesticulate.presets import PRESETS, find_preset
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.representation.space import Space
 
 BANK = Bank.open()
 SPEECH = files("gesticulate") / "assets/demo/speech.ogg"
@@ -31,9 +33,13 @@ class Still:
         pose = self.layout.encode(BANK.clip("nod").animation)[0]
         self.scaling = Normalisation(pose + 0.01, np.linspace(0.1, 0.5, len(pose), dtype="f4"))
         self.base = np.tile(self.scaling.apply(pose), (6 * self.layout.fps, 1))
-        self.edit = Integration(bank, preset, self.layout, self.scaling)
+        space = Space(self.layout, self.scaling, self.base[0])
+        self.gestures = Gestures(bank, preset.integration, space)
         for cue in sorted(cues, key=lambda cue: cue.at):
-            self.edit.add(cue)
+            self.gestures.add(cue)
+
+    def edit(self, clean, start, last_step):
+        constrain(clean, start, self.gestures.constraints, last_step)
 
     def edited(self, last_step=True):
         clean = self.base.copy()
@@ -94,14 +100,10 @@ def test_windows_in_turn_get_the_same_edit_as_the_whole(preset):
         assert np.allclose(window, whole[start : start + 25], atol=0.11)
 
 
-def test_a_cue_is_cropped_at_either_end_and_spares_the_seed_poses():
+def test_a_cue_is_cropped_at_either_end():
     still = Still(Cue("stop", 0), Cue("thumbs_up", 5.97))
     assert np.allclose(still.turns()[0, RIGHT], stroke_of("stop")[RIGHT], atol=0.02)
     assert np.allclose(still.turns()[-1, RIGHT], stroke_of("thumbs_up")[RIGHT], atol=0.02)
-    seeded = still.base.copy()
-    still.edit(seeded, -8, True)
-    assert np.array_equal(seeded[:8], still.base[:8])
-    assert np.allclose(seeded[8:], still.edited()[:-8])
 
 
 @pytest.mark.parametrize("lookahead", [None, 0.5])

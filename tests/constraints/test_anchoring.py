@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-from gesticulate.cues.anchoring import steered
-from gesticulate.cues.integration import Integration
 
 from gesticulate import Cue
+from gesticulate.constraints.anchoring import constrained
+from gesticulate.constraints.gestures import Gestures
 from gesticulate.cues.bank import Bank
 from gesticulate.diffusion.sampling import Sampler
 from gesticulate.diffusion.schedule import Schedule
 from gesticulate.presets import find_preset
 from gesticulate.representation.channels import Representation
 from gesticulate.representation.normalisation import Normalisation
+from gesticulate.representation.space import Space
 
 PRESET, BANK, STEPS = find_preset("compact"), Bank.open(), 6
 LAYOUT = Representation(PRESET.channels)
@@ -26,10 +27,11 @@ def mixing(noisy, _):
 
 def sample(cues, denoise=mixing, eta=0.0, midpoint=False, **changes):
     sampler = Sampler(Schedule(1), STEPS, eta, midpoint)
-    edit = Integration(BANK, PRESET.changed(changes), LAYOUT, SCALING)
+    preset = PRESET.changed(changes)
+    gestures = Gestures(BANK, preset.integration, Space(LAYOUT, SCALING, 0 * SCALING.mean))
     for cue in cues:
-        edit.add(cue)
-    predict = steered(denoise, edit, 0, sampler) if cues else denoise
+        gestures.add(cue)
+    predict = constrained(denoise, gestures.constraints, 0, sampler, preset)
     rng = np.random.default_rng(0)
     return sampler.sample(predict, lambda: rng.standard_normal((240, LAYOUT.count), np.float32))
 
