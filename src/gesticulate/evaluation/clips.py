@@ -12,7 +12,7 @@ import numpy as np
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import SOUNDS, Audio
 from gesticulate.corpora.layouts import find_recordings
-from gesticulate.corpora.prepared import MOTION, TAKES, WORDS, Manifest, Prepared, Split, Take
+from gesticulate.corpora.prepared import MOTION, TAKES, WORDS, CorpusIndex, Prepared, Split, Take
 from gesticulate.corpora.recording import Recording, printable
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_readable
@@ -74,7 +74,7 @@ class LazyClip:
 
 
 def is_prepared(folder: Path) -> bool:
-    return (folder / Manifest.FILE).is_file()
+    return (folder / CorpusIndex.FILE).is_file()
 
 
 def find_clips(sources: Sources) -> list[LazyClip]:
