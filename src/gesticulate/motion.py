@@ -140,10 +140,7 @@ class Motion:
         )
         motion = self
         if options.audio and audio is not None and self.face is None and len(self):
-            motion = self._speaking(options.audio)
+            from gesticulate.face.animator import face_for
+
+            motion = self.with_face(face_for(options.audio, self.animation))
         formats.write(Path(path), motion.animation, motion.face, options)
-
-    def _speaking(self, audio: Audio) -> Motion:
-        from gesticulate.audio.prosody import jaw_opening
-
-        return self.with_face(Face.of_jaw(jaw_opening(audio, len(self))))

@@ -9,7 +9,6 @@ import numpy as np
 from gesticulate.arrays import Floats, clamped, leaky_sum, smoothstep, spans
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FPS
-from gesticulate.progress import Progress, unwatched
 
 RATE = 16_000
 FEATURES = LOUDNESS, VOICING, PITCH = range(3)
@@ -33,7 +32,8 @@ _NOISE_FRAMES = 2 * FPS
 _MEMORY_FRAMES = 4 * FPS
 _INAUDIBLE = 1e-10  # the rounding of 16-bit audio
 _GATE = 0.25  # 24 dB below the voice's usual level
-_JAW_RADIANS = 0.2
+_HIGH = 420 * _FFT // RATE  # where 500 Hz falls in the speech band
+_WITH_RUMBLE = _WITHOUT_RUMBLE[_SPEECH_BAND][:_HIGH] ** -0.5
 
 
 class Prosody:
@@ -45,6 +45,9 @@ class Prosody:
         self._samples = 0
         self._recent_power = np.full(_NOISE_FRAMES - 1, np.inf)
         self._sums = np.zeros(3)
+        self.timbre: Floats = np.zeros((2, 0))
+        """Of the frames last returned: the log of their power above 500 Hz over that below, and
+        their pitch in octaves. Unlike the features, neither is measured against the past."""
 
     def push(self, samples: Floats) -> Floats:
         self._samples += len(samples)
@@ -62,11 +65,12 @@ class Prosody:
         starts = np.arange(self._frames, until + 1) * RATE // FPS
         starts -= starts[0]
         windows = _sliding(self._pending, _WINDOW)
-        measured = np.empty((3, until - self._frames))
+        measured = np.empty((4, until - self._frames))
         for span in spans(until - self._frames, _CACHED_FRAMES):
             measured[:, span] = _measure(windows[starts[span]])
         self._pending, self._frames = self._pending[starts[-1] :], until
-        return self._normalise(*measured)
+        self.timbre = measured[[3, 2]]
+        return self._normalise(*measured[:3])
 
     def _normalise(self, power: Floats, periodicity: Floats, octaves: Floats) -> Floats:
         recent = np.concatenate([self._recent_power, power])
@@ -96,8 +100,8 @@ def _sliding(values: Floats, size: int) -> Floats:
     return np.ndarray((len(values) - size + 1, size), values.dtype, values, 0, 2 * values.strides)
 
 
-def _measure(windows: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each window's power, how periodic it is (0 to 1), and its pitch in octaves."""
+def _measure(windows: Floats) -> tuple[Floats, ...]:
+    """Each window's power, how periodic it is (0 to 1), its pitch in octaves, and its balance."""
     windows -= windows.sum(axis=1, keepdims=True) / _WINDOW
     # Given its own padding and a scale, numpy transforms several rows at once, in float32.
     padded = np.zeros((len(windows), _FFT), np.float32)
@@ -108,25 +112,12 @@ def _measure(windows: Floats) -> tuple[Floats, Floats, Floats]:
     # Row by row: for one large product, BLAS would start threads that spin against the network's.
     correlation = (low[:, None] @ _HARMONICS)[:, 0]
     periodicity = correlation.max(axis=1) / (low.sum(axis=1) + 1e-30)
-    return np.vecdot(speech, speech), periodicity, _OCTAVES[correlation.argmax(axis=1)]
+    lower, upper = speech[:, :_HIGH] * _WITH_RUMBLE, speech[:, _HIGH:]
+    balance = np.log((np.vecdot(upper, upper) + 1e-30) / (np.vecdot(lower, lower) + 1e-30))
+    return np.vecdot(speech, speech), periodicity, _OCTAVES[correlation.argmax(axis=1)], balance
 
 
-def prosody(audio: Audio, progress: Progress = unwatched) -> Floats:
+def prosody(audio: Audio) -> Floats:
     """The features of a whole recording, (frames, `FEATURES`)."""
-    tracker, pieces, seconds = Prosody(), [], 0.0
-    for block in audio.blocks(RATE):
-        pieces.append(tracker.push(block))
-        seconds += len(block) / RATE
-        progress("Listening", audio.share_at(seconds))
-    return np.concatenate([*pieces, tracker.finish()])
-
-
-def loudness_to_jaw(loudness: Floats) -> Floats:
-    """How far the jaw is open, in radians."""
-    return _JAW_RADIANS * smoothstep(loudness, 0, 1.4)
-
-
-def jaw_opening(audio: Audio, frames: int) -> Floats:
-    """The jaw's angle for each of `frames`; shut once the audio is over."""
-    loudness = prosody(audio)[:frames, LOUDNESS]
-    return np.pad(loudness_to_jaw(loudness), (0, frames - len(loudness)))
+    tracker = Prosody()
+    return np.concatenate([*map(tracker.push, audio.blocks(RATE)), tracker.finish()])

@@ -42,6 +42,9 @@ def generate(
     device: Annotated[str, _text("NAME", "cpu, or one of torch's, such as cuda.")] = "cpu",
     style: Annotated[str | None, _text("NAME", "One of the model's styles.")] = None,
     energy: Annotated[float, _text("0..2", "From nearly still to emphatic.")] = 1,
+    mood: Annotated[
+        str, _text("NAME[:0..1]", "auto, from the voice; or neutral, happy, sad or angry.")
+    ] = "auto",
     in_place: Annotated[bool, _flag("--in-place", "Keep the root and the feet still.")] = False,
     rest_ends: Annotated[bool, _flag("--rest-ends", "Start and end in the rest pose.")] = False,
     continue_from: Annotated[Path | None, _text("MOTION", "Go on from its last poses.")] = None,

@@ -4,7 +4,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from gesticulate.conditions import declared
-from gesticulate.conditions.condition import Chosen, Condition, Measured
+from gesticulate.conditions.condition import Chosen, Condition, Measured, Streamed
 
 CONDITIONS: dict[str, Condition] = {
     condition.name: condition
@@ -13,4 +13,5 @@ CONDITIONS: dict[str, Condition] = {
     if isinstance(condition, Condition)
 }
 MEASURED = {name: each for name, each in CONDITIONS.items() if isinstance(each, Measured)}
+STREAMED = {name: each for name, each in CONDITIONS.items() if isinstance(each, Streamed)}
 CHOSEN = {name: each for name, each in CONDITIONS.items() if isinstance(each, Chosen)}

@@ -2,13 +2,14 @@
 
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from gesticulate.arrays import Floats, cubic
-from gesticulate.audio.prosody import RATE, Prosody
+from gesticulate.audio.listener import listen
+from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FPS
 from gesticulate.progress import Progress, unwatched
@@ -27,19 +28,13 @@ class Analysis:
         self.audio, self.words, self.device = audio, words, device
         self.checksum = 0
         """Of the samples, so the same for one sound under any name."""
-        tracker, pieces, seconds = Prosody(), [], 0.0
-        for block in audio.blocks(RATE):
-            pieces.append(tracker.push(block))
-            self.checksum = zlib.crc32(np.ascontiguousarray(block).data, self.checksum)
-            seconds += len(block) / RATE
-            progress("Listening", audio.share_at(seconds))
-        self.prosody = np.concatenate([*pieces, tracker.finish()])
-        """(frames at 30 fps, `prosody.FEATURES`)."""
+        self.heard = listen(self._blocks(progress))
+        """A `Listener`'s row for each frame at 30 fps."""
 
     @property
     def frames(self) -> int:
         """At 30 fps."""
-        return len(self.prosody)
+        return len(self.heard)
 
     @cached_property
     def samples(self) -> Floats:
@@ -55,3 +50,11 @@ class Analysis:
         if fps == to_fps and len(values) == frames:
             return values
         return cubic(values, (np.arange(frames) + 0.5) * fps / to_fps - 0.5)
+
+    def _blocks(self, progress: Progress) -> Iterator[Floats]:
+        seconds = 0.0
+        for block in self.audio.blocks(RATE):
+            yield block
+            self.checksum = zlib.crc32(np.ascontiguousarray(block).data, self.checksum)
+            seconds += len(block) / RATE
+            progress("Listening", self.audio.share_at(seconds))

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gesticulate.arrays import Floats, cubic
+from gesticulate.body.smplx import FPS
 from gesticulate.conditions.analysis import Analysis
 from gesticulate.diffusion.windows import Tiling
 from gesticulate.settings import Preset
@@ -47,7 +48,7 @@ class Chosen(Condition):
         """Refuse a value that no model could take."""
 
     def encode(self, value: Any, preset: Preset, styles: Sequence[str]) -> Sequence[float]:
-        """The denoiser's input for the user's value, (width,)."""
+        """The denoiser's input for the user's value, (width,); none, to leave it as measured."""
         raise NotImplementedError
 
 
@@ -76,6 +77,8 @@ class Measured(Condition):
         return True
 
     def windows(self, values: Floats, tiling: Tiling, lead: int, preset: Preset) -> Floats:
+        if values.ndim == 1:  # chosen, and so the same throughout
+            return np.tile(values, (tiling.count, tiling.size, 1))
         values = values[: tiling.frames - lead]
         padding = (lead, tiling.frames - lead - len(values)), (0, 0)
         zeros = self.silence_is_zero(preset)
@@ -84,3 +87,14 @@ class Measured(Condition):
     def at(self, values: Floats, times: Floats, preset: Preset) -> Floats:
         """A take's values for one training window, whose frames are at these fractional `times`."""
         return cubic(values, times)
+
+
+class Streamed(Measured):
+    """A measured condition that a stream can give too, since it needs only what is `heard`."""
+
+    def of_heard(self, heard: Floats, preset: Preset) -> Floats:
+        """(frames, width), from a `Listener`'s rows."""
+        raise NotImplementedError
+
+    def measure(self, analysis: Analysis, preset: Preset) -> Floats:
+        return analysis.resampled(self.of_heard(analysis.heard, preset), FPS, preset.channels.fps)

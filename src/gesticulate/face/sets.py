@@ -23,7 +23,7 @@ _SHAPES = {
     "O": {"jawOpen": 0.4, "mouthFunnel": 0.5, "mouthPucker": 0.3},
     "U": {"jawOpen": 0.15, "mouthFunnel": 0.3, "mouthPucker": 0.8},
 }
-_AS_ARKIT = np.array(
+VISEME_SHAPES = np.array(
     [
         [next((w for s, w in _SHAPES[v].items() if name.startswith(s)), 0) for name in BLENDSHAPES]
         for v in VISEMES
@@ -49,18 +49,18 @@ def completed(channels: Floats) -> Face:
     face = Face.of_channels(channels)
     visemes, blendshapes = face.visemes, face.blendshapes
     if visemes[:, 1:].any():
-        np.maximum(blendshapes, (visemes @ _AS_ARKIT).clip(0, 1), out=blendshapes)
+        np.maximum(blendshapes, (visemes @ VISEME_SHAPES).clip(0, 1), out=blendshapes)
     elif blendshapes[:, _LIPS].any():
         visemes[:] = _nearest_mix(blendshapes)
     else:
-        visemes[:, _AA] = (blendshapes[:, _JAW_OPEN] / _AS_ARKIT[_AA, _JAW_OPEN]).clip(0, 1)
+        visemes[:, _AA] = (blendshapes[:, _JAW_OPEN] / VISEME_SHAPES[_AA, _JAW_OPEN]).clip(0, 1)
     visemes[:, 0] = (1 - visemes[:, 1:].sum(axis=1)).clip(0)
     return face
 
 
 def _nearest_mix(blendshapes: Floats) -> Floats:
     """Non-negative least squares by multiplicative updates (Lee and Seung 2001)."""
-    wanted, overlap = blendshapes @ _AS_ARKIT.T, _AS_ARKIT @ _AS_ARKIT.T
+    wanted, overlap = blendshapes @ VISEME_SHAPES.T, VISEME_SHAPES @ VISEME_SHAPES.T
     mix = np.full_like(wanted, 1 / len(VISEMES))
     for _ in range(60):
         mix *= wanted / (mix @ overlap + 1e-6)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, smoothstep
 
 VISEMES = ("sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U")
 """The Oculus set."""
@@ -27,7 +27,6 @@ BLENDSHAPES = (
     "tongueOut",
 )  # fmt: skip
 """ARKit's set, in the order of Live Link Face."""
-JAW_OPEN = BLENDSHAPES.index("jawOpen")
 JAW_RADIANS = 0.3
 """How far the jaw joint turns at a `jawOpen` of 1."""
 GAZE_RADIANS = 0.6
@@ -75,11 +74,6 @@ class Face:
         return Face(self.visemes[frames], self.blendshapes[frames])
 
     @property
-    def jaw_angle(self) -> Floats:
-        """Radians by which the jaw joint is open, (frames,)."""
-        return JAW_RADIANS * self.blendshapes[:, JAW_OPEN]
-
-    @property
     def joint_rotations(self) -> Floats:
         """Rotation vectors of SMPL-X's jaw, left eye and right eye, (frames, 3, 3)."""
         return np.tensordot(self.channels, JOINT_GAINS, 1)
@@ -93,6 +87,12 @@ class Face:
         """The same face with these of `CHANNELS` at rest."""
         rested = gains(**dict.fromkeys(channels, 1)) > 0
         return Face.of_channels(np.where(rested, Face.resting(1).channels, self.channels))
+
+    def resting_at_ends(self, start_too: bool) -> Face:
+        """The same face, eased into the resting one at its last frame, and perhaps its first."""
+        left = np.arange(len(self), dtype=np.float32)[::-1, None]
+        share = smoothstep(np.minimum(left, left[::-1]) if start_too else left, 0, 3)
+        return Face.of_channels(share * self.channels + (1 - share) * Face.resting(1).channels)
 
     def resampled(self, frames: int, step: float) -> Face:
         """So many frames, each `step` of this face's frames after the one before."""
@@ -110,14 +110,6 @@ class Face:
         visemes = np.zeros((frames, len(VISEMES)), np.float32)
         visemes[:, VISEMES.index("sil")] = 1
         return Face(visemes, np.zeros((frames, len(BLENDSHAPES)), np.float32))
-
-    @staticmethod
-    def of_jaw(angle: Floats) -> Face:
-        """A face of which only the jaw moves, from its angle in radians, (frames,)."""
-        face, opening = Face.resting(len(angle)), (angle / JAW_RADIANS).clip(0, 1)
-        face.blendshapes[:, JAW_OPEN] = face.visemes[:, VISEMES.index("aa")] = opening
-        face.visemes[:, VISEMES.index("sil")] -= opening
-        return face
 
     @staticmethod
     def concatenate(faces: Iterable[Face]) -> Face:

@@ -12,7 +12,7 @@ from gesticulate.body.retargeting.figure import relaxed_hands
 from gesticulate.body.retargeting.stance import upright
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
 from gesticulate.body.smplx import BODY, FINGERS, PELVIS_OFFSET, SMPLX
-from gesticulate.formats.take import check_length
+from gesticulate.formats.contents import check_length
 
 # By the width of `poses`, the joints that its columns turn. SMPL's two hand joints have no match.
 _JOINTS = {165: list(range(len(SMPLX))), 156: BODY + FINGERS, 72: BODY, 66: BODY}

@@ -2,16 +2,14 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from gesticulate.arrays import Floats
-from gesticulate.audio.prosody import LOUDNESS, loudness_to_jaw
 from gesticulate.body.animation import Animation
-from gesticulate.body.smplx import JAW
 from gesticulate.constraints.joins import Past
-from gesticulate.face.track import Face
+from gesticulate.face.animator import FaceAnimator
+from gesticulate.face.voice import Voice
 from gesticulate.motion import Motion
 from gesticulate.representation.channels import turned
 from gesticulate.representation.decoding import Decoder
@@ -22,10 +20,11 @@ class Finisher:
     """Push one motion's consecutive blocks, at 30 fps. It plants the feet, puts the body where
     its `past` left it, and adds the face. The result does not depend on where blocks are cut."""
 
-    def __init__(self, space: Space, past: Past | None = None) -> None:
+    def __init__(self, space: Space, past: Past, seed: int) -> None:
+        self._face = FaceAnimator(seed)
         self._decoder, self._facing = Decoder(space.layout), 0.0
         self._shift: Floats = np.zeros(2)
-        if past is not None and past.place is not None:
+        if past.place is not None:
             self._facing = past.facing
             last = self._placed(self._decoder.push(space.normalisation.undo(past.channels[-1:])))
             self._shift = past.place - last.root[0, ::2]
@@ -33,29 +32,25 @@ class Finisher:
     def copy(self) -> Finisher:
         """One that goes on from the same frame, on its own."""
         twin = copy.copy(self)
-        twin._decoder = self._decoder.copy()
+        twin._decoder, twin._face = self._decoder.copy(), self._face.copy()
         return twin
 
-    def push(self, channels: Floats, heard: Floats | None) -> Motion:
-        """`channels` are in their own units. `heard` is the prosody of the same frames, or None
-        for a motion with no face."""
-        return self._finished(self._decoder.push(channels), heard)
+    def push(self, channels: Floats, voice: Voice | None) -> Motion:
+        """`channels` are in their own units. Without a `voice` the motion has no face."""
+        return self._finished(self._decoder.push(channels), voice)
 
     @staticmethod
     def push_together(
-        finishers: Sequence[Finisher], channels: Sequence[Floats], heard: Sequence[Floats]
+        finishers: Sequence[Finisher], channels: Sequence[Floats], voices: Sequence[Voice]
     ) -> list[Motion]:
         """What each one's `push` returns, in one batch. They share a space and a length."""
         bodies = Decoder.push_together([each._decoder for each in finishers], channels)
-        return list(map(Finisher._finished, finishers, bodies, heard, strict=True))
+        return list(map(Finisher._finished, finishers, bodies, voices, strict=True))
 
-    def _finished(self, body: Animation, heard: Floats | None) -> Motion:
+    def _finished(self, body: Animation, voice: Voice | None) -> Motion:
+        face = None if voice is None else self._face.push(voice, body)
         motion = Motion.from_animation(self._placed(body))
-        if heard is None:
-            return motion
-        face = Face.of_jaw(loudness_to_jaw(heard[:, LOUDNESS]))
-        motion.poses[:, 3 * JAW] = face.jaw_angle
-        return replace(motion, face=face)
+        return motion if face is None else motion.with_face(face)
 
     def _placed(self, body: Animation) -> Animation:
         if self._facing:

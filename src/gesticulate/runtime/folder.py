@@ -17,7 +17,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from gesticulate.arrays import Floats
-from gesticulate.conditions import CHOSEN, CONDITIONS, MEASURED
+from gesticulate.conditions import CHOSEN, CONDITIONS, MEASURED, STREAMED
 from gesticulate.conditions.declared.speech import SPEECH
 from gesticulate.errors import GesticulateError, needs_extra, unknown
 from gesticulate.files import PathLike, explained
@@ -67,7 +67,7 @@ class Manifest(Record):
     def hears_prosody_alone(self) -> bool:
         """Of speech, with no words and no pretrained encoder."""
         heard = self.widths.keys() & MEASURED
-        return self.preset.conditions.speech_prosody and heard == {SPEECH.name}
+        return self.preset.conditions.speech_prosody and {SPEECH.name} <= heard <= STREAMED.keys()
 
     def space(self, normalisation: Normalisation) -> Space:
         layout, rest = Representation(self.preset.channels), self.rest or normalisation.mean
@@ -81,7 +81,8 @@ class Manifest(Record):
         for name, condition in CHOSEN.items():
             value = manner.get(name, condition.default)
             if name in self.widths:
-                encoded[name] = np.array(condition.encode(value, self.preset, self.styles), "f4")
+                code = np.array(condition.encode(value, self.preset, self.styles), np.float32)
+                encoded |= {name: code} if len(code) else {}
             elif value != condition.default:
                 raise GesticulateError(f"this model was not trained to change its {name}")
         return encoded

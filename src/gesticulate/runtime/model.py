@@ -96,12 +96,14 @@ class Model:
             motion = perform_live(stream, audio, options, cues, progress)
         else:
             features = self._features.of_sound(analysis, manifest.widths)
-            heard = analysis.prosody if self.preset.conditions.sound == "speech" else None
+            heard = analysis.heard if self.preset.conditions.sound == "speech" else None
             sampling = self._sampling(manifest, seed, progress)
             features |= manifest.encode_manner(options.manner)
             motion = perform_offline(
-                sampling, self._space, features, analysis.frames, options, cues, heard
+                sampling, self._space, features, analysis.frames, options, seed, cues, heard
             )
+        if options.rest_ends and motion.face:
+            motion = motion.with_face(motion.face.resting_at_ends(options.continue_from is None))
         return Performance(motion.poses, motion.trans, audio, tuple(cues), face=motion.face)
 
     def open_stream(self, sample_rate: int, options: Options) -> Stream:
@@ -122,9 +124,9 @@ class Model:
         parsed = Options.parse(**options)
         manifest = self._adjusted(parsed)
         given = {name: features[name] for name in manifest.widths.keys() & features.keys()}
-        given = manifest.encode_manner(parsed.manner) | given
+        given |= manifest.encode_manner(parsed.manner)
         sampling = self._sampling(manifest, parsed.seed_or(0), unwatched)
-        return perform_offline(sampling, self._space, given, frames, parsed, parsed.cues)
+        return perform_offline(sampling, self._space, given, frames, parsed, 0, parsed.cues)
 
     def _sampling(self, manifest: Manifest, seed: int, progress: Progress) -> Sampling:
         rng, channels = np.random.default_rng(seed), self._space.layout.count

@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
+from gesticulate.audio.phones import DELAYS
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions import CONDITIONS
+from gesticulate.conditions.declared.mood import chosen_mood
 from gesticulate.constraints.constraint import Constraint
 from gesticulate.constraints.gestures import Gestures
 from gesticulate.constraints.joins import Past, ending_in, following, stepping_to_rest
 from gesticulate.constraints.posture import standing
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
+from gesticulate.face.voice import Voice
 from gesticulate.motion import Motion
 from gesticulate.representation.space import Space
 from gesticulate.runtime.finish import Finisher
@@ -31,13 +34,14 @@ def perform_offline(
     features: Mapping[str, Floats],
     frames: int,
     options: Options,
+    seed: int,
     cues: Sequence[Cue] = (),
     heard: Floats | None = None,
 ) -> Motion:
     """Motion of `frames` at 30 fps, or more if `rest_ends` needs them.
 
     features  the denoiser's conditions, for the whole recording
-    heard     what the face is made from, with a row for each frame; None for no face
+    heard     a `Listener`'s rows, which the face is made from; None for no face
     """
     preset, rate = sampling.preset, space.layout.fps / FPS
     past, shown = Past(np.zeros((0, space.layout.count), np.float32)), 0
@@ -46,7 +50,10 @@ def perform_offline(
     elif options.rest_ends:
         # The first frame is the last of the past, so the rest of the audio comes one sooner.
         past, shown = Past.at_rest(space, preset.windows.overlap), 1
-        features = {k: v[1:] if CONDITIONS[k].per_frame else v for k, v in features.items()}
+        features = {
+            name: values[1:] if CONDITIONS[name].per_frame and values.ndim > 1 else values
+            for name, values in features.items()
+        }
 
     constraints = _gestures(cues, options, preset, space)
     if options.rest_ends:
@@ -64,13 +71,13 @@ def perform_offline(
     clean = sampling.run(features, range(-lead, stop), constraints)
 
     if heard is not None:
-        heard = np.pad(heard, ((0, frames - len(heard)), (0, 0)))
-        if options.rest_ends:
-            heard[[-1, -1 + shown]] = 0
-    times, finisher, pieces = lead - shown + np.arange(frames) * rate, Finisher(space, past), []
+        heard = np.pad(heard, ((0, frames - len(heard) + DELAYS[-1]), (0, 0)))
+    times, pieces = lead - shown + np.arange(frames) * rate, []
+    finisher, mood = Finisher(space, past, seed), chosen_mood(options.mood)
     for span in spans(frames, BATCH_FRAMES):
-        channels = _channels_at(space, clean, times[span])
-        pieces.append(finisher.push(channels, None if heard is None else heard[span]))
+        own = np.arange(span.start, span.stop)
+        voice = None if heard is None else Voice.at(heard, own, len(heard) - 1, mood)
+        pieces.append(finisher.push(_channels_at(space, clean, times[span]), voice))
         sampling.progress("Planting feet", span.stop / frames)
     return Motion.concatenate(pieces)
 

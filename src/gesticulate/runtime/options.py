@@ -34,6 +34,8 @@ class Options:
     """One of the model's `styles`."""
     energy: float = 1
     """From 0, nearly still, to 2, emphatic."""
+    mood: str = "auto"
+    """Follow the voice's arousal, or be "neutral", "happy", "sad" or "angry", as in "sad:0.5"."""
     in_place: bool = False
     """Keep the root and the feet still."""
     rest_ends: bool = False

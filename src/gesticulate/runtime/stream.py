@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from gesticulate.arrays import Floats
 from gesticulate.audio.source import MAX_SECONDS
 from gesticulate.body.smplx import FPS
+from gesticulate.conditions.declared.mood import chosen_mood
 from gesticulate.constraints.gestures import Gestures
 from gesticulate.constraints.joins import Past, fading_from, fading_into, stepping_to_rest
 from gesticulate.constraints.posture import stance_channels, standing
@@ -65,12 +66,13 @@ class Stream:
         self._hearing = Hearing(sample_rate, LIVE_PAST)
         self._planner = Planner(preset, denoiser, space, past.channels, seed, lookahead)
         self._playout = Playout(
-            self._planner.settled,
+            self._planner,
             self._hearing,
             space.normalisation,
             Gestures(Bank.open(options.bank), preset.integration, space),
-            Finisher(space, past),
+            Finisher(space, past, seed),
         )
+        self._playout.mood = chosen_mood(options.mood)
         if options.stays_in_place:
             self._playout.constraints.append(standing(space))
         if options.rest_ends and before is None:
@@ -143,7 +145,7 @@ class Stream:
         return replace(cue, at=placed.stroke / FPS)
 
     def adjust(self, *, now: float | None = None, **manner: Any) -> None:
-        """Change the `energy` or the `style` from `now` on, or else from the next frame to return."""
+        """Change the `energy`, `style` or `mood` from `now` on, or else from the next frame."""
         self._check_open()
         if others := manner.keys() - self._options.manner.keys():
             raise TypeError(f"adjust() got an unexpected keyword argument {others.pop()!r}")
@@ -152,6 +154,7 @@ class Stream:
         self._options = options
         self._change_manner(first, conditions)
         self._playout.go_back(first)
+        self._playout.mood = chosen_mood(options.mood)
         self._planner.cut(first)
 
     def interrupt(self, at: float) -> None:

@@ -11,7 +11,7 @@ from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike, check_vacant
 from gesticulate.presets import find_preset, for_tuning
 from gesticulate.progress import Progress, unwatched
-from gesticulate.runtime.folder import ModelFolder
+from gesticulate.runtime.folder import DEFAULT_MODEL, SHIPPED, ModelFolder
 
 
 def train(
@@ -51,6 +51,8 @@ def train(
     begun = Checkpoint.find(Path(output))
     if begun and (begun.model.preset.name == base.name or not preset):
         base = begun.model.preset  # a preset may have changed since
+    if begun and start and SHIPPED / DEFAULT_MODEL in start.files[0].parents:
+        begun = begun.after_shipped(None if preset else base.name)
     settings = base.changed(set).changed({"iterations": iterations, "batch_size": batch_size})
     if start:
         channels = {Features(p).names["channels"] for p in (start.manifest.preset, settings)}

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.numpy import load_file
 
 from gesticulate.errors import GesticulateError
 from gesticulate.files import whole
 from gesticulate.representation.normalisation import Normalisation
-from gesticulate.runtime.folder import Manifest
+from gesticulate.runtime.folder import SHIPPED, Manifest
 from gesticulate.settings import ADJUSTABLE
 
 FORMAT = 2
@@ -65,6 +66,19 @@ class Checkpoint:
         )  # into a file, it would garble the system's errors
         with whole(path_for(output)) as draft:
             draft.write_bytes(buffer.getbuffer())
+
+    def after_shipped(self, preset: str | None) -> Checkpoint:
+        """With the normalisation of the shipped model that it began from, if it stored none.
+
+        Each release's model was of a `preset` of its own. If that is unknown, 0.3.0's is taken.
+        """
+        if self.normalisation or self.model.preset.training.renormalise:
+            return self
+        earlier = load_file(SHIPPED / "normalisations.safetensors")
+        name = preset if f"{preset}.mean" in earlier else "compact-matching"
+        return replace(
+            self, normalisation=Normalisation(earlier[f"{name}.mean"], earlier[f"{name}.scale"])
+        )
 
     def resumed_as(self, model: Manifest, inherited: set[str]) -> Checkpoint:
         """With `model`'s settings, once it is checked to be the run that was begun.

@@ -3,15 +3,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gesticulate.arrays import Floats
 from gesticulate.audio.beats import onset_strength
+from gesticulate.audio.listener import PROSODY, VOICE
 from gesticulate.audio.prosody import LOUDNESS, RATE
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions.analysis import Analysis
-from gesticulate.conditions.condition import Measured
+from gesticulate.conditions.condition import Streamed
 from gesticulate.errors import needs_extra
-from gesticulate.settings import Preset
+from gesticulate.settings import OWN_ENCODERS, Preset
 
 
-class Speech(Measured):
+class Speech(Streamed):
     """The sound of each frame: its prosody, its samples, or a pretrained encoder's states."""
 
     name = "speech"
@@ -23,18 +24,21 @@ class Speech(Measured):
         return preset.conditions.audio_encoder, preset.conditions.sound
 
     def silence_is_zero(self, preset: Preset) -> bool:
-        return preset.conditions.audio_encoder in ("prosody", "waveform")
+        return preset.conditions.audio_encoder in OWN_ENCODERS
+
+    def of_heard(self, heard: Floats, preset: Preset) -> Floats:
+        return heard[:, VOICE if preset.conditions.audio_encoder == "voice" else PROSODY]
 
     def measure(self, analysis: Analysis, preset: Preset) -> Floats:
         encoder, fps = preset.conditions.audio_encoder, preset.channels.fps
         if encoder == "waveform":
             return _waveform(analysis.samples, fps, analysis.frames_at(fps))
-        if encoder != "prosody":
+        if encoder not in OWN_ENCODERS:
             with needs_extra("speech"):
                 from gesticulate.conditions.encoders import audio_encoder
             encode = audio_encoder(encoder, analysis.device)
             return analysis.resampled(encode(analysis.samples), encode.fps, fps)
-        prosody = analysis.resampled(analysis.prosody, FPS, fps)
+        prosody = super().measure(analysis, preset)
         if preset.conditions.sound == "music":
             return np.column_stack([prosody, stress(analysis, preset)])
         return prosody
@@ -48,7 +52,7 @@ def stress(analysis: Analysis, preset: Preset) -> Floats:
     if preset.conditions.sound == "music":
         strength = onset_strength(analysis.samples, FPS)
     else:
-        strength = analysis.prosody[:, LOUDNESS]
+        strength = analysis.heard[:, PROSODY][:, LOUDNESS]
     return analysis.resampled(strength[:, None], FPS, preset.channels.fps)[:, 0]
 
 

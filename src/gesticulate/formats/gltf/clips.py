@@ -105,7 +105,7 @@ def _curves(
         rows = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}[interpolation]
         if path == "weights":
             keys = keys.reshape(len(times) * rows, -1)
-        shape = len(times), rows, _WIDTHS.get(path, keys.shape[1])
+        shape = len(times), rows, _WIDTHS[path] if path in _WIDTHS else keys.shape[1]
         if keys.shape != (shape[0] * shape[1], shape[2]):
             raise ValueError(f"node {node}'s {path} does not have a value for each time")
         if times[-1] < 0 or (np.diff(times) < 0).any() or (len(times) > 2 and not times.any()):

@@ -28,9 +28,9 @@ class MorphedFace:
         """A track for each mesh of the face. Its other morph targets stay as the file sets them."""
         moved: dict[tuple[int, int], Floats] = {}
         for weights, morphs in zip(self.map.weights(face).T, self.morphs, strict=True):
-            for node, target, weight, binary in morphs:
+            for index, target, weight, binary in morphs:
                 share = (weights > 0.5 if binary else weights) * weight
-                moved[node, target] = moved.get((node, target), 0) + share
+                moved[index, target] = moved.get((index, target), 0) + share
         tracks = {}
         for index in sorted(self.nodes):
             node = document.get("nodes", index)

@@ -1,18 +1,18 @@
-"""Audio and idling, laid end to end, as the prosody of each frame."""
-
-from copy import copy
+"""Audio and idling, laid end to end, as a `Listener`'s row for each frame."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats, spans
 from gesticulate.audio.feed import Feed
-from gesticulate.audio.prosody import FEATURES, RATE, Prosody
+from gesticulate.audio.listener import WIDTH, Listener
+from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import BLOCK_SAMPLES
 from gesticulate.body.smplx import FPS
+from gesticulate.face.voice import AROUND, Voice
 from gesticulate.runtime.live.tape import Tape
 
-_IDLE, _LAST = len(FEATURES), len(FEATURES) + 1
+_IDLE, _LAST = WIDTH, WIDTH + 1
 """Beside the features: whether a frame is idling, and whether it ends an utterance."""
 
 
@@ -31,12 +31,12 @@ class Hearing:
         return self._origin / FPS + self._feed.seconds
 
     def hear(self, samples: ArrayLike | bytes) -> None:
-        self._append(self._prosody.push(self._feed.push(samples)), idle=False)
+        self._append(self._listener.push(self._feed.push(samples)), idle=False)
 
     def close(self) -> None:
         """End an utterance: its last frames must not wait for the audio after them."""
         if (missing := round(self.time * FPS) - self.frames) > 0:
-            ahead = copy(self._prosody).push(np.zeros(RATE // 5, np.float32))
+            ahead = self._listener.copy().push(np.zeros(RATE // 10, np.float32))
             self._tape.extend(_flagged(ahead[self.frames - self._measured :][:missing], False))
         self._tape[self.frames - 1 : self.frames][:, _LAST] = 1
 
@@ -44,7 +44,7 @@ class Hearing:
         self.close()
         self._hear_silence(seconds)
         missing = max(0, round(self.time * FPS) - self.frames)
-        self._tape.extend(_flagged(np.zeros((missing, len(FEATURES))), True))
+        self._tape.extend(_flagged(np.zeros((missing, WIDTH)), True))
         self.close()
 
     def cut(self, frame: int, time: float) -> None:
@@ -61,7 +61,7 @@ class Hearing:
         return frame + ahead <= self.frames or 1 in self._tape[frame : self.frames][:, _LAST]
 
     def window(self, frame: int, past: int, ahead: int, size: int) -> tuple[Floats, Floats]:
-        """The `speech` and `heard` conditions of `size` frames, `past` of them before `frame`.
+        """The rows and the `heard` condition of `size` frames, `past` of them before `frame`.
 
         It hears `ahead` frames on, but never beyond the utterance. An idling body expects silence.
         """
@@ -72,12 +72,20 @@ class Hearing:
         speech[: len(rows)], heard[: size if idling else len(rows)] = rows[:, :_IDLE], 1
         return speech, heard
 
-    def prosody(self, frames: slice) -> Floats:
-        return self._tape[frames][:, :_IDLE]
+    def voice(self, frames: slice, hop: int, ahead: int, mood: ArrayLike) -> Voice:
+        """For a face, which hears as far ahead as the plan that settled each frame did."""
+        first = frames.start // hop * hop + AROUND[0]
+        rows, last = self._tape[first : frames.stop + ahead], []
+        ends = [*(np.flatnonzero(rows[:, _LAST]) + first).tolist(), self.frames - 1]
+        for frame in range(frames.start, frames.stop):
+            start = frame // hop * hop
+            last.append(max(frame, min(start + ahead - 1, next(e for e in ends if e >= start))))
+        own = np.arange(frames.start - first, frames.stop - first)
+        return Voice.at(rows, own, np.array(last) - first, mood)
 
     def _start(self, frame: int, sample_rate: int) -> None:
         self._origin = self._measured = frame
-        self._feed, self._prosody = Feed(sample_rate, RATE), Prosody()
+        self._feed, self._listener = Feed(sample_rate, RATE), Listener()
         self._unrounded = 0.0
 
     def _hear_silence(self, seconds: float) -> None:
@@ -85,7 +93,7 @@ class Hearing:
         self._unrounded = wanted - samples
         for span in spans(samples, BLOCK_SAMPLES):
             silence = self._feed.push(np.zeros(span.stop - span.start, np.float32))
-            self._append(0 * self._prosody.push(silence), idle=True)
+            self._append(self._listener.push(silence, skip=True), idle=True)
 
     def _append(self, measured: Floats, idle: bool) -> None:
         """Less the frames that `close` has already stood in for."""

@@ -13,10 +13,10 @@ import numpy as np
 
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
+from gesticulate.conditions import STREAMED
 from gesticulate.conditions.declared.heard import HEARD
 from gesticulate.conditions.declared.known import KNOWN
 from gesticulate.conditions.declared.latent import LATENT
-from gesticulate.conditions.declared.speech import SPEECH
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.representation.space import Space
 from gesticulate.runtime.denoiser import Backend
@@ -112,8 +112,16 @@ def plan_together(
         hearing.window(planner.settled.stop, now, planner.ahead, size)
         for planner, hearing in zip(planners, hearings, strict=True)
     ]
-    given = {name: np.stack([manner[name] for manner in manners]) for name in manners[0]}
-    given[SPEECH.name], given[HEARD.name] = (np.stack(each) for each in zip(*windows, strict=True))
+    rows, heard = (np.stack(each) for each in zip(*windows, strict=True))
+    given = {HEARD.name: heard}
+    for name, condition in STREAMED.items():
+        if condition.used(preset):
+            given[name] = condition.of_heard(np.concatenate(rows), preset).reshape(
+                *rows.shape[:2], -1
+            )
+    for index, manner in enumerate(manners):
+        for name, code in manner.items():
+            given.setdefault(name, np.empty((len(manners), len(code)), np.float32))[index] = code
     given[KNOWN.name] = np.zeros_like(given[HEARD.name])
     given[KNOWN.name][:, :known] = 1
     pasts, draws = np.stack([planner.past()[:known] for planner in planners]), itertools.count()

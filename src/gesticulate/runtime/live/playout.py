@@ -10,11 +10,12 @@ from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
 from gesticulate.constraints.constraint import Constraint, constrain
 from gesticulate.constraints.gestures import Gestures
+from gesticulate.face.voice import Voice
 from gesticulate.motion import Motion
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.finish import Finisher
 from gesticulate.runtime.live.hearing import Hearing
-from gesticulate.runtime.live.tape import Tape
+from gesticulate.runtime.live.planning import Planner
 
 
 class Playout:
@@ -23,16 +24,18 @@ class Playout:
 
     def __init__(
         self,
-        settled: Tape,
+        planner: Planner,
         hearing: Hearing,
         normalisation: Normalisation,
         gestures: Gestures,
         finisher: Finisher,
     ) -> None:
-        self._settled, self._hearing, self._normalisation = settled, hearing, normalisation
+        self._planner, self._hearing, self._normalisation = planner, hearing, normalisation
         self.gestures, self.frames, self._finisher = gestures, 0, finisher
         self.constraints: list[Constraint] = []
         """Besides the gestures'."""
+        self.mood: tuple[float, ...] = ()
+        """The one that is chosen for the face, if any."""
         self._marks = deque([(0, finisher.copy())])
         """The finisher as it was, about once a second."""
 
@@ -52,20 +55,21 @@ class Playout:
             self.gestures.forget(self._marks[0][0])
         return self._marks[0][0]
 
-    def _next(self, count: int) -> tuple[Floats, Floats]:
+    def _next(self, count: int) -> tuple[Floats, Voice]:
         """The channels of the next frames, in their own units, and what was heard in them."""
         if self.frames >= self._marks[-1][0] + FPS:
             self._marks.append((self.frames, self._finisher.copy()))
         frames = slice(self.frames, self.frames + count)
-        clean, self.frames = np.array(self._settled[frames]), frames.stop
+        clean, self.frames = np.array(self._planner.settled[frames]), frames.stop
         constrain(clean, frames.start, self.gestures.constraints + self.constraints)
-        return self._normalisation.undo(clean), self._hearing.prosody(frames)
+        voice = self._hearing.voice(frames, self._planner.hop, self._planner.ahead, self.mood)
+        return self._normalisation.undo(clean), voice
 
 
 def play_together(playouts: Sequence[Playout], count: int) -> list[Motion]:
     """The next `count` frames of each, with their `start`. They share a model."""
-    channels, heard = zip(*(each._next(count) for each in playouts), strict=True)
-    pieces = Finisher.push_together([each._finisher for each in playouts], channels, heard)
+    channels, voices = zip(*(each._next(count) for each in playouts), strict=True)
+    pieces = Finisher.push_together([each._finisher for each in playouts], channels, voices)
     return [
         replace(piece, start=(each.frames - count) / FPS)
         for piece, each in zip(pieces, playouts, strict=True)

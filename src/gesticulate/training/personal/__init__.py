@@ -53,7 +53,11 @@ def personalize(
     if from_scratch and init is not None:
         raise GesticulateError("choose one of init and from_scratch")
     check_vacant(Path(output))
-    given = {"init": init and Path(init).name, "from_scratch": from_scratch, "terms": terms}
+    given: dict[str, Any] = {
+        "init": init and Path(init).name,
+        "from_scratch": from_scratch,
+        "terms": terms,
+    }
     given |= {"iterations": iterations, **set}
     init = None if from_scratch else init or SHIPPED / DEFAULT_MODEL
     start = None if init is None else load(init)

@@ -9,12 +9,10 @@ model/         its result, which becomes MODEL once the report is in it
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
@@ -23,9 +21,7 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import check_vacant, explained, whole
 from gesticulate.motion import Motion
 from gesticulate.records import Record
-from gesticulate.representation.normalisation import Normalisation
-from gesticulate.runtime.folder import SHIPPED
-from gesticulate.training.checkpoint import Checkpoint, path_for
+from gesticulate.training.checkpoint import path_for
 from gesticulate.training.personal.takes import Excerpt
 
 GENERATED = "generated idling"
@@ -69,8 +65,6 @@ class Workspace:
                     f"{self._folder} holds an unfinished run with other takes or options: "
                     "go back to those, or add --restart"
                 )
-        if not options.keys() & {"init", "from_scratch"}:
-            self._recover_normalisation()
         with explained("write", self._folder):
             self._folder.mkdir(exist_ok=True)
         Origin(format=Origin.FORMAT, options=options).write(self._folder)
@@ -103,18 +97,6 @@ class Workspace:
         if kept != given.keys() or names != sorted(voice.name for voice in voices):
             return False
         return all(_is_copy(path, clip) for path, clip in given.items())
-
-    def _recover_normalisation(self) -> None:
-        """A format 1 checkpoint lacks that of the shipped model, which releases have changed."""
-        begun, shipped = (
-            Checkpoint.find(self.model),
-            load_file(SHIPPED / "normalisations.safetensors"),
-        )
-        if begun and not begun.normalisation and f"{begun.model.preset.name}.mean" in shipped:
-            mean, scale = (shipped[f"{begun.model.preset.name}.{k}"] for k in ("mean", "scale"))
-            has_start = len(begun.model.trained_on) > len([*self._takes.glob("take-*")])
-            if has_start and not begun.model.preset.training.renormalise:
-                replace(begun, normalisation=Normalisation(mean, scale)).save(self.model)
 
 
 def _is_copy(path: Path, clip: Excerpt) -> bool:

@@ -1,0 +1,57 @@
+"""The mouth, from the chances of the sounds around each frame.
+
+`assets/face/mouth.json` holds each sound's shape, and how far shapes spread into their neighbours.
+"""
+
+import json
+from functools import cache
+
+import numpy as np
+
+from gesticulate.arrays import Floats, clamped, smoothstep
+from gesticulate.audio.phones import GRAPH, SOUNDS
+from gesticulate.audio.prosody import LOUDNESS
+from gesticulate.face.track import CHANNELS, VISEMES, gains
+from gesticulate.face.voice import AROUND, NOW, Voice
+
+SHAPES = GRAPH.with_name("mouth.json")
+SPOKEN = list(SOUNDS)[1:]
+ANTICIPATION = 0.7
+"""Frames by which the lips take a shape before it is heard. The jaw keeps time with the sound."""
+_VISEME_SPREAD = 0.6
+_PP, _FF, _AA, _UH = (SPOKEN.index(name) for name in ("PP", "FF", "aa", "uh"))
+_JAW, _CLOSE = (CHANNELS.index(name) for name in ("jawOpen", "mouthClose"))
+_QUICK = gains(mouthPressLeft=1, mouthPressRight=1, mouthRollLower=1, tongueOut=1) > 0
+"""Shapes that belong to one consonant, and do not spread."""
+
+
+def mouth(voice: Voice) -> Floats:
+    """The face's channels, (frames, 67), with only the mouth's filled."""
+    shapes, spreads = _learnt()
+    quick, jaw, lips = (spreads @ voice.sounds).swapaxes(0, 1)
+    # The lips meet for a p, b or m however short it is, and nearly so for an f or a v.
+    shut, bitten = smoothstep(voice.sounds[:, NOW, [_PP, _FF]], 0.12, 0.45).T
+    quick *= 1 - 0.5 * shut[:, None] ** 4
+    quick[:, _PP] += 0.5 * shut**4
+
+    channels = np.where(_QUICK, quick @ shapes, lips @ shapes)
+    effort = 0.82 + 0.18 * clamped(voice.prosody[:, LOUDNESS], 0, 1.8)
+    channels[:, _JAW] = effort * (jaw @ shapes[:, _JAW])
+    channels[:, _CLOSE] = channels[:, _JAW] * np.maximum(shut, 0.7 * bitten)
+
+    visemes = channels[:, : len(VISEMES)]
+    visemes[:, 0], visemes[:, 1:] = 1 - quick.sum(axis=1), quick[:, :_UH]
+    visemes[:, 1 + _AA] += quick[:, _UH]
+    visemes *= 1 - 0.45 * quick[:, _UH:]
+    return channels
+
+
+@cache
+def _learnt() -> tuple[Floats, Floats]:
+    """Each sound's channels, (15, 67); and the weights of the frames `AROUND`, for the visemes, the
+    jaw and the lips, (3, 7)."""
+    stored = json.loads(SHAPES.read_bytes())
+    sigmas = np.array([[_VISEME_SPREAD], [stored["spread"]["jaw"]], [stored["spread"]["lips"]]])
+    bells = np.exp(-0.5 * ((AROUND - [[0], [0], [ANTICIPATION]]) / sigmas) ** 2)
+    shapes = np.array([gains(**stored["shapes"][sound]) for sound in SPOKEN])
+    return shapes, (bells / bells.sum(axis=1, keepdims=True)).astype(np.float32)

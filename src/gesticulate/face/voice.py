@@ -1,0 +1,50 @@
+"""What a face is made from: each frame's prosody, and the sounds just before and after it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gesticulate.arrays import Floats
+from gesticulate.audio.listener import AROUSAL, PHONES, PROSODY
+from gesticulate.audio.phones import DELAYS, SOUNDS
+
+AROUND = np.arange(-3, 4)
+"""The frames, from each one, whose sounds shape its mouth."""
+NOW = len(AROUND) // 2
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    prosody: Floats
+    """(frames, `prosody.FEATURES`)."""
+    sounds: Floats
+    """The chance of each of `SOUNDS` but silence, (frames, `AROUND`, 15)."""
+    mood: Floats
+    """Arousal and valence, (frames, 2)."""
+
+    @staticmethod
+    def at(
+        heard: Floats,
+        frames: NDArray[np.intp],
+        last: NDArray[np.intp] | int,
+        mood: ArrayLike = (),
+    ) -> Voice:
+        """For these `frames` of a `Listener`'s rows, each of which may hear up to its row `last`.
+
+        A `mood` takes the place of the voice's own.
+        """
+        wanted = frames[:, None] + AROUND
+        rows = np.minimum(wanted + DELAYS[-1], np.reshape(last, (-1, 1)))
+        delays = np.maximum(rows - wanted, DELAYS[0]) - DELAYS[0]
+        chances = heard[:, PHONES].reshape(len(heard), len(DELAYS), len(SOUNDS) - 1)
+        moods = np.zeros((len(frames), 2), np.float32)
+        moods[:, 0] = heard[frames, AROUSAL]
+        if np.size(mood):
+            moods[:] = mood
+        return Voice(heard[frames, PROSODY], chances[rows, delays], moods)
+
+    @property
+    def speaking(self) -> Floats:
+        """The chance that each frame is speech, (frames,)."""
+        return self.sounds[:, NOW].sum(axis=1)
