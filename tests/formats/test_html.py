@@ -224,3 +224,13 @@ def test_textures_that_a_page_cannot_show_are_refused_before_any_work(tmp_path):
     (tmp_path / "ktx.glb").write_bytes(document.to_glb())
     with pytest.raises(GesticulateError, match="KTX2"):
         formats.check_target(tmp_path / "talk.html", WriteOptions(avatar=tmp_path / "ktx.glb"))
+
+
+def test_a_close_up_frames_the_face_and_space_still_plays_after_a_click(view):
+    with view(size=(320, 560)) as viewer:
+        assert viewer.page.locator("#scrub").bounding_box()["width"] > 200
+        viewer.page.click("#close-up")
+        assert viewer.read("stage.controls.target.y") == pytest.approx(1.6, abs=0.08)
+        assert viewer.read("stage.controls.getDistance()") < 1.5
+        viewer.page.keyboard.press("Space")
+        assert viewer.read("[audio.paused, stage.closeUp]") == [False, True]

@@ -16,6 +16,7 @@ from scipy.spatial.transform import Rotation
 from served import serving
 
 import gesticulate
+from gesticulate.face.track import BLENDSHAPES
 from gesticulate.formats import blender
 from gesticulate.motion import Motion
 
@@ -132,6 +133,10 @@ def test_the_mesh_follows_the_motion_live_and_baked(
     assert facts["frame_range"].tolist() == [11, 10 + SECONDS * fps]
     assert facts["quaternion_step"] < 1
     assert facts["euler_step"] < 2.5  # a flip is pi or more; near gimbal lock, half that is right
+    if character == "mixamo":  # the mannequin, whose mouth is shape keys
+        frames = np.round(facts["baked_times"] * 30).astype(int).clip(max=SECONDS * 30 - 1)
+        opened = expected["baked"].face.blendshapes[frames, BLENDSHAPES.index("jawOpen")]
+        assert np.corrcoef(facts["jaw"], opened)[0, 1] > 0.9
     if character == "rigify":
         keyed = {path.split('"')[1] for path in facts["keyed"]}
         assert keyed > {"torso", "spine_fk.003", "neck", "head", "shoulder.L", "forearm_fk.R"}

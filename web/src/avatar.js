@@ -15,6 +15,7 @@ export class Avatar {
   /** After `stand`, it stands on Y = 0 and faces +Z. */
   object = new Group();
   #bones = new Set();
+  #head;
 
   /** @param {ArrayBuffer} glb */
   static async load(glb) {
@@ -40,10 +41,10 @@ export class Avatar {
 
   /**
    * Set it upright and measure it. Call once, before posing it.
-   * @param {{axes: number[][], floor: number}} stance The left, up and front of the file's world,
-   *   and the height of its floor.
+   * @param {{axes: number[][], floor: number, head: string}} stance The left, up and front of the
+   *   file's world, the height of its floor, and the name of its head's bone.
    */
-  stand({ axes, floor }) {
+  stand({ axes, floor, head }) {
     this.object.setRotationFromMatrix(new Matrix4().setFromMatrix3(new Matrix3(...axes.flat())));
     this.object.position.y = -floor;
     this.object.updateMatrixWorld(true);
@@ -56,6 +57,18 @@ export class Avatar {
       for (const bone of this.#bones) bounds.expandByPoint(bone.getWorldPosition(new Vector3()));
     }
     this.height = bounds.max.y - bounds.min.y;
+    this.object.traverse((node) => {
+      if ((node.userData.name ?? node.name) === head && !node.isMesh) this.#head ??= node;
+    });
+    const above = bounds.max.y - (this.#head?.getWorldPosition(new Vector3()).y ?? 0);
+    /** From the top of the neck to the crown, less any tall hat. */
+    this.headSize = Math.min(Math.max(above, 0.1 * this.height), 0.35 * this.height);
+  }
+
+  /** The middle of its face, as last updated. */
+  face() {
+    const neck = this.#head?.getWorldPosition(new Vector3()) ?? this.centre().setY(0.9 * this.height);
+    return neck.setY(neck.y + 0.25 * this.headSize);
   }
 
   /** Take it off the stage and out of the GPU's memory. */
@@ -73,7 +86,7 @@ export class Avatar {
 
   /**
    * Call after posing it, with the time since the last pose; 0 after a jump.
-   * `VRM.update` is not used, as its expressions would overwrite the mouth's morph targets.
+   * `VRM.update` is not used, as its expressions would overwrite the face's morph targets.
    */
   update(seconds) {
     this.vrm?.nodeConstraintManager?.update();

@@ -40,7 +40,7 @@ async function start() {
   let before = performance.now();
   stage.renderer.setAnimationLoop((now) => {
     if (transport.time !== action.time) pose(transport.time);
-    stage.follow(avatar.centre(), Math.max(now - before, 0) / 1000);
+    stage.follow(Math.max(now - before, 0) / 1000);
     stage.render();
     before = now;
   });

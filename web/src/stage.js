@@ -16,7 +16,8 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { floor } from "./floor.js";
 
 // Lengths are in heights of the figure.
-const VIEW = { width: 0.85, height: 1.36, centre: 0.47, rise: 0.3 };
+const VIEW = { width: 1.15, height: 1.36, centre: 0.47, rise: 0.3 };
+const CLOSE_UP = 3; // heads that the picture is high
 const LEEWAY = 0.12; // how far it may stray before the camera follows
 const FOLLOW_SECONDS = 0.35;
 const FIELD_OF_VIEW = 28;
@@ -36,6 +37,8 @@ export class Stage {
   #sun = new DirectionalLight(0xfff6ea, 2.2);
   #surroundings = surroundings();
   #height = 1;
+  #avatar;
+  #isClose = false;
   #stale = true;
 
   constructor(canvas) {
@@ -61,6 +64,7 @@ export class Stage {
   /** Add an avatar, and size everything else to suit it. */
   show(avatar) {
     const height = (this.#height = avatar.height);
+    this.#avatar = avatar;
     this.scene.add(avatar.object);
     avatar.object.traverse(({ material }) => {
       // Only where it is needed: without a GPU, preparing it takes seconds.
@@ -72,27 +76,48 @@ export class Stage {
     Object.assign(this.#sun.shadow.camera, lit, { near: 0.5 * height, far: 6 * height });
     this.#sun.shadow.camera.updateProjectionMatrix();
     Object.assign(this.camera, { near: 0.05 * height, far: 40 * height });
-    Object.assign(this.controls, { minDistance: 0.4 * height, maxDistance: 10 * height });
+    Object.assign(this.controls, { minDistance: 0.2 * height, maxDistance: 10 * height });
     this.#resize();
-    this.resetView();
     this.#moveBy(avatar.centre().setY(0).sub(this.#set.position));
+    this.resetView();
+  }
+
+  /** Whether the camera frames the face, and not the whole figure. */
+  get closeUp() {
+    return this.#isClose;
+  }
+
+  set closeUp(isClose) {
+    this.#isClose = isClose;
+    if (this.#avatar) this.resetView();
   }
 
   resetView() {
-    const { centre, rise, height } = VIEW;
-    const distance = height / 2 / Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
     const { target } = this.controls;
-    target.copy(this.#set.position).setY(centre * this.#height);
-    this.camera.position.set(0, rise, distance).multiplyScalar(this.#height).add(target);
+    const tall = this.#isClose ? CLOSE_UP * this.#avatar.headSize : VIEW.height * this.#height;
+    const distance = tall / 2 / Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
+    if (this.#isClose) target.copy(this.#avatar.face());
+    else target.copy(this.#set.position).setY(VIEW.centre * this.#height);
+    this.camera.position.set(0, this.#isClose ? 0 : VIEW.rise * this.#height, distance).add(target);
     this.controls.update();
   }
 
-  /** Drift after a point that has strayed, over the `seconds` since the last call. */
-  follow(point, seconds) {
+  /** Drift after the avatar if it has strayed, over the `seconds` since the last call. */
+  follow(seconds) {
+    const share = 1 - Math.exp(-seconds / FOLLOW_SECONDS);
+    const [point, { target }] = [this.#avatar.centre(), this.controls];
+    if (this.#isClose) {
+      const step = this.#avatar.face().sub(target);
+      if (step.length() < 0.05 * this.#avatar.headSize) return;
+      this.camera.position.add(step.multiplyScalar(share));
+      this.#set.position.add(step.clone().setY(0));
+      target.add(step);
+      return this.invalidate();
+    }
     const gap = new Vector3().subVectors(point, this.#set.position).setY(0);
     const excess = gap.length() - LEEWAY * this.#height;
     if (excess > 0.002 * this.#height) {
-      this.#moveBy(gap.setLength(excess * (1 - Math.exp(-seconds / FOLLOW_SECONDS))));
+      this.#moveBy(gap.setLength(excess * share));
     }
   }
 

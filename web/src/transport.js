@@ -12,6 +12,7 @@ export class Transport {
     Object.assign(this, { audio, seconds });
     const toggle = () => (audio.paused ? audio.play().catch(() => {}) : audio.pause());
     const mute = () => (audio.muted = !audio.muted);
+    const closeUp = () => ($("close-up").ariaPressed = stage.closeUp = !stage.closeUp);
     const seek = (time) => (audio.currentTime = Math.min(Math.max(time, 0), seconds));
     const step = (frames) => {
       audio.pause();
@@ -20,6 +21,7 @@ export class Transport {
 
     $("play").onclick = toggle;
     $("mute").onclick = mute;
+    $("close-up").onclick = closeUp;
     $("reset").onclick = () => stage.resetView();
     $("scrub").max = seconds;
     $("scrub").oninput = ({ target }) => seek(target.valueAsNumber);
@@ -30,6 +32,7 @@ export class Transport {
     const keys = {
       " ": toggle,
       m: mute,
+      c: closeUp,
       arrowleft: () => seek(this.time - 1),
       arrowright: () => seek(this.time + 1),
       home: () => seek(0),
@@ -52,6 +55,8 @@ export class Transport {
       event.preventDefault();
       action();
     });
+    // A button that was clicked, and not reached by keys, must not keep Space for itself.
+    $("transport").onpointerup = () => document.activeElement.closest("button")?.blur();
     $("transport").disabled = false;
   }
 

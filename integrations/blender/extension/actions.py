@@ -1,5 +1,7 @@
 """Actions: with slots and layers from Blender 4.4, and with bare curves before."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 import bpy
@@ -15,26 +17,39 @@ def new_action(
     armature: bpy.types.Object, name: str, pose: Pose, frames: np.ndarray
 ) -> bpy.types.Action:
     """Key the pose on these frames of a new Action, and give that to the armature."""
-    action = holder = bpy.data.actions.new(name)
-    if _LAYERED:
-        slot = action.slots.new("OBJECT", armature.name)
-        strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
-        holder = strip.channelbag(slot, ensure=True)
+    rest_animated_bones(armature)
+    action, holder = _given_to(armature, name)
     bones = armature.pose.bones
     for bone, attribute, values in channels(armature, pose):
         for index, column in enumerate(values.T):
             _key(holder, bone, bones[bone].path_from_id(attribute), index, frames, column)
     for (bone, switch), value in pose.switches.items():
         _key(holder, bone, f'{bones[bone].path_from_id()}["{switch}"]', 0, frames[:1], [value])
+    return action
 
-    rest_animated_bones(armature)
-    animation = armature.animation_data_create()
+
+def key_shapes(
+    name: str, shapes: Iterable[tuple[bpy.types.ShapeKey, np.ndarray]], frames: np.ndarray
+) -> None:
+    """Key shape keys' values on these frames, in a new Action for each mesh."""
+    by_mesh = sorted(shapes, key=lambda pair: pair[0].id_data.session_uid)
+    for keys, own in groupby(by_mesh, lambda pair: pair[0].id_data):
+        _, holder = _given_to(keys, f"{name} {keys.user.name}")
+        for block, values in own:
+            _key(holder, "Face", block.path_from_id("value"), 0, frames, values)
+
+
+def _given_to(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
+    """A new Action that `owner` now plays, and the part of it that holds the curves."""
+    animation = owner.animation_data_create()
     if animation.action:  # with no user, it would be lost when the file is saved
         animation.action.use_fake_user = True
-    animation.action = action
-    if _LAYERED:
-        animation.action_slot = slot
-    return action
+    animation.action = action = bpy.data.actions.new(name)
+    if not _LAYERED:
+        return action, action
+    animation.action_slot = slot = action.slots.new(owner.id_type, owner.name)
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action, strip.channelbag(slot, ensure=True)
 
 
 def rest_animated_bones(armature: bpy.types.Object) -> None:

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from . import settings
-from .actions import new_action, rest_animated_bones
+from .actions import key_shapes, new_action, rest_animated_bones
 from .channels import Snapshot, show
 from .clip import Clip
 from .errors import Problem
@@ -63,6 +63,7 @@ class Playing(Job):
         if context.screen and context.screen.is_animation_playing:  # it would undo each pose
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self._before: Snapshot | None = None
+        self._shapes_before: list[float] = []
         super().__init__(lambda: stream.run(order.server, order.options, order.cues()))
 
     def step(self) -> str | None:
@@ -89,14 +90,21 @@ class Playing(Job):
         self._player.stop()
         before, self._before = self._before, None
         if before:
+            shapes = self._order.face.values(self._stream.clip, np.zeros(1))
+            for (block, _), value in zip(shapes, self._shapes_before, strict=False):
+                block.value = value
             with suppress(Problem):
                 before.restore(self._order.armature(editing=True))
 
     def _show(self, clip: Clip, now: float) -> None:
         armature, rig = self._order.armature(), self._order.rig
+        shapes = list(self._order.face.values(clip, np.array([now])))
         if self._before is None:
+            self._shapes_before = [block.value for block, _ in shapes]
             self._before = Snapshot(armature, list(rig.switches))
             rest_animated_bones(armature)
+        for block, values in shapes:
+            block.value = values[0]
         show(armature, rig.pose(armature.data.bones, clip, np.array([now])))
 
 
@@ -120,6 +128,7 @@ class Baking(Job):
         frames = np.arange(max(round(clip.seconds * order.fps), 1))
         pose = order.rig.pose(armature.data.bones, clip, frames / order.fps)
         action = new_action(armature, order.speech.path.stem, pose, order.start + frames)
+        key_shapes(action.name, order.face.values(clip, frames / order.fps), order.start + frames)
         if scene.gesticulate.add_sound:
             _add_sound(scene, order)
         scene.frame_end = max(scene.frame_end, order.start + len(frames) - 1)

@@ -8,6 +8,7 @@ import bpy
 from . import settings
 from .cues import Cue, cues_among
 from .errors import Problem
+from .face import ShapeKeys
 from .rig import plain_rig
 from .rigify import is_rigify, rigify_rig
 from .server import Server
@@ -30,8 +31,10 @@ class Order:
         self.speech = Speech(Path(bpy.path.abspath(self.audio)))
         self.server = chosen_server(context)
         self.start, self.fps = chosen.start, scene.render.fps / scene.render.fps_base
+        self.face = ShapeKeys(armature)
+        named = {"map": _joint_map(chosen.joint_map), "morphs": self.face.names}
         self.options = {
-            "rig": self.rig.skeleton() | {"map": _joint_map(chosen.joint_map)},
+            "rig": self.rig.skeleton() | named,
             "seed": chosen.seed,
             "style": chosen.style.strip() or None,
             "energy": round(chosen.energy, 3),

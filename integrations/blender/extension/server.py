@@ -52,7 +52,7 @@ class Server:
             made = self._call("POST", "/v1/generate", _ANSWERING, fields, {"speech": file})
         ready, poses = made["ready"], made["poses"]
         clip = Clip(ready, len(poses["root"]) / ready["fps"])
-        clip.add(0, poses["rotations"], poses["root"])
+        clip.add(0, poses)
         return clip
 
     @contextmanager

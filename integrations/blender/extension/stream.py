@@ -65,7 +65,7 @@ class Stream:
         if message["type"] == "error":
             raise refused(message["reason"])
         if message["type"] == "poses":
-            self.clip.add(message["start"], message["rotations"], message["root"])
+            self.clip.add(message["start"], message)
         return message
 
 

@@ -13,6 +13,7 @@ import av
 from gesticulate.audio.source import Audio
 from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting import SMPLX_RIG
+from gesticulate.body.retargeting.rig import Rig
 from gesticulate.errors import GesticulateError
 from gesticulate.face.track import Face
 from gesticulate.formats.gltf import to_glb
@@ -40,7 +41,7 @@ def write(path: Path, animation: Animation, face: Face | None, options: WriteOpt
         "seconds": seconds,
         "fps": float(animation.fps),
         "silent": options.audio is None,
-        "stance": {"axes": rig.axes.T.tolist(), "floor": float(rig.floor)},
+        "stance": stance_of(rig),
     }
     page = Template(_asset("page.html")).substitute(
         title=escape(path.stem),
@@ -51,6 +52,12 @@ def write(path: Path, animation: Animation, face: Face | None, options: WriteOpt
         mp3=b64encode(_mp3(options.audio, seconds)).decode(),
     )
     path.write_bytes(page.encode(errors="replace"))
+
+
+def stance_of(rig: Rig) -> dict[str, object]:
+    """What a viewer needs to stand a character upright, and to find its face."""
+    head = rig.skeleton.names[rig.joints["head"]] if "head" in rig.joints else None
+    return {"axes": rig.axes.T.tolist(), "floor": float(rig.floor), "head": head}
 
 
 def _asset(name: str) -> str:

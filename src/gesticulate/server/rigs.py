@@ -21,6 +21,7 @@ from gesticulate.formats.gltf.avatar import Avatar
 from gesticulate.formats.gltf.building import skeleton_document
 from gesticulate.formats.gltf.document import Document, Json, reporting
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree
+from gesticulate.formats.html import stance_of
 from gesticulate.formats.joint_map import read_joint_map
 from gesticulate.formats.options import EYES, PARTS
 from gesticulate.formats.vrma import bare_humanoid
@@ -31,10 +32,6 @@ from gesticulate.server.poses import Poses
 
 VRM_PRESETS = ("aa", "ih", "ou", "ee", "oh", "blink", "lookLeft", "lookRight", "lookUp", "lookDown")
 _OPEN_MOUTH = morphs.bind([], expressions=["aa"])
-_PARTS = PARTS | {"spine": {"spine1", "spine2", "spine3"}}
-for _side in ("left", "right"):
-    _collar = SMPLX.names.index(f"{_side}_collar")
-    _PARTS[f"{_side}_arm"] = {n for j, n in enumerate(SMPLX.names) if _collar in SMPLX.lineage(j)}
 
 type Vector = tuple[float, float, float]
 
@@ -121,8 +118,8 @@ class Poser:
             "indices": self.nodes,
             "root": self.joints[0],
             "root_rest": self._tree.node_translations(self.nodes[0], np.zeros(3)).tolist(),
-            "parts": {part: [j for j, by in pairs if by in own] for part, own in _PARTS.items()},
-            "stance": {"axes": self._rig.axes.T.tolist(), "floor": self._rig.floor},
+            "parts": {part: [j for j, by in pairs if by in own] for part, own in PARTS.items()},
+            "stance": stance_of(self._rig),
             "channels": CHANNELS,
             "shapes": shapes,
             "face": self._face.summary(),

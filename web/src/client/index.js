@@ -13,15 +13,14 @@ const PATIENCE = 90_000; // milliseconds: longer than the server may spend on a 
  */
 export async function connect(character, options = {}) {
   const { url = import.meta.url, exclude = [], lookahead = 0.1, ...rest } = options;
-  const { sampleRate, inPlace, ...manner } = rest;
+  const { sampleRate, inPlace, map, ...manner } = rest;
   const puppet = new Puppet(character);
-  const address = new URL("v1/stream", new URL(url, location.href));
-  address.protocol = address.protocol.replace("http", "ws");
   const context = audioContext(sampleRate);
-  const socket = new WebSocket(address);
+  const socket = Object.assign(new WebSocket(streamAddress(url)), { binaryType: "arraybuffer" });
   const start = { ...manner, lookahead, in_place: inPlace, sample_rate: context.sampleRate };
   try {
-    const ready = await greet(socket, { ...start, type: "start", rig: puppet.rig });
+    const rig = { ...puppet.rig, map };
+    const ready = await greet(socket, { ...start, type: "start", encoding: "binary", rig });
     puppet.bind(ready, exclude);
     return new Live({ socket, context, puppet, ready, lookahead });
   } catch (error) {
@@ -29,6 +28,15 @@ export async function connect(character, options = {}) {
     context.close();
     throw error;
   }
+}
+
+/** From the address of the server, which may have a path, or of any file that it serves there. */
+function streamAddress(url) {
+  const base = new URL(url, location.href);
+  base.pathname = `${base.pathname.replace(/\/(v1\/stream|[^/]*\.(js|html))?$/, "")}/`;
+  const address = new URL("v1/stream", base);
+  address.protocol = address.protocol.replace("http", "ws");
+  return address;
 }
 
 /** At the device's own rate if it can be: Firefox takes tracks at no other. */

@@ -1,6 +1,7 @@
 // An open stream: speech and cues go out, and poses come back onto the character.
 
 import { Clock } from "./clock.js";
+import { unpack } from "./poses.js";
 import { Speech } from "./speech.js";
 import { Timeline } from "./timeline.js";
 
@@ -32,7 +33,9 @@ export class Live extends EventTarget {
     const clock = (this.#clock = new Clock(context, timeline));
     const send = (message) => this.#send(message);
     this.#speech = new Speech({ context, clock, timeline, output: this.output, send, lookahead });
-    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    const parse = (data) =>
+      typeof data === "string" ? JSON.parse(data) : unpack(data, ready.joints.length);
+    socket.onmessage = ({ data }) => this.#receive(parse(data));
     socket.onclose = ({ reason }) => this.#lose(reason || "the connection to the server was lost");
     context.onstatechange = () => this.#speech.pump();
     // Browsers hold sound back until the page is touched. Speech that is waiting starts then.
@@ -126,8 +129,8 @@ export class Live extends EventTarget {
     else throw new RangeError("a cue's `at` must be 0 seconds or more");
   }
 
-  adjust({ energy, style }) {
-    this.#send({ type: "adjust", energy, style, now: this.#clock.read() });
+  adjust({ energy, style, mood }) {
+    this.#send({ type: "adjust", energy, style, mood, now: this.#clock.read() });
   }
 
   close() {

@@ -1,13 +1,13 @@
 // A three.js character as the server sees it, and the way back from a pose to its nodes.
 
-const MOUTH_SHAPES = [/jaw[ _]?open/i, /mouth[ _]?open/i];
+import { Shapes } from "./shapes.js";
 
 /** Each root's skeleton as first seen: by a second connection it has left its rest pose. */
 const skeletons = new WeakMap();
 
 export class Puppet {
   #nodes;
-  #openMouth;
+  #shapes;
   #driven = [];
   #hips;
   #scratch;
@@ -22,20 +22,20 @@ export class Puppet {
     const root = normalised ? humanoid.normalizedHumanBonesRoot : scene;
     const declared = (normalised ? humanoid.normalizedHumanBones : humanoid?.rawHumanBones) ?? {};
     if (!skeletons.has(root)) skeletons.set(root, describe(root, declared));
-    ({ rig: this.rig, nodes: this.#nodes } = skeletons.get(root));
-    this.#openMouth = mouthOf(scene, vrm);
+    const { rig, nodes } = skeletons.get(root);
+    [this.#nodes, this.#shapes] = [nodes, new Shapes(scene, vrm)];
+    this.rig = { ...rig, ...this.#shapes.rig };
   }
 
-  /** Take the server's list of joints, and leave the `exclude`d parts alone. */
-  bind({ joints, root, parts }, exclude) {
+  /** Take the server's lists of joints and shapes, and leave the `exclude`d parts alone. */
+  bind(ready, exclude) {
+    const { joints, root, parts } = ready;
     const unknown = exclude.find((part) => !Object.hasOwn(parts, part));
     if (unknown) throw new Error(`cannot exclude ${unknown}: use ${Object.keys(parts).join(", ")}`);
-    // A shape that opens the mouth has the jaw's swing in it already.
-    const unkeyed = this.#openMouth ? [...exclude, "jaw"] : exclude;
-    const still = new Set(unkeyed.flatMap((part) => parts[part]));
+    const still = new Set(exclude.flatMap((part) => parts[part]));
     const node = (name) => (still.has(name) ? undefined : this.#nodes.get(name));
     [this.#driven, this.#hips] = [joints.map(node), node(root)];
-    if (exclude.includes("jaw")) this.#openMouth = undefined;
+    this.#shapes.bind(ready, exclude);
   }
 
   /** Take the pose that is `share` of the way from one frame to the next. */
@@ -47,7 +47,7 @@ export class Puppet {
       node.quaternion.fromArray(from.rotations[joint]).slerp(target, share).normalize();
     });
     this.#hips?.position.fromArray(from.root.map((at, axis) => between(at, to.root[axis])));
-    this.#openMouth?.(between(from.mouth, to.mouth));
+    this.#shapes.pose((channel) => between(from.face[channel], to.face[channel]));
   }
 }
 
@@ -84,20 +84,4 @@ function describe(root, declared) {
     ),
   };
   return { rig, nodes };
-}
-
-/** A function that opens the mouth from 0 to 1, if that is done with morph targets. */
-function mouthOf(scene, vrm) {
-  const expression = vrm?.expressionManager?.getExpression("aa");
-  if (expression?.binds.length) return (weight) => (expression.weight = weight);
-  for (const shape of MOUTH_SHAPES) {
-    const targets = [];
-    scene.traverse(({ morphTargetDictionary: indices = {}, morphTargetInfluences: weights }) => {
-      // Longer names are the shape's variants and corrections.
-      const names = Object.keys(indices).filter((name) => shape.test(name));
-      const [name] = names.sort((a, b) => a.length - b.length);
-      if (name) targets.push((weight) => (weights[indices[name]] = weight));
-    });
-    if (targets.length) return (weight) => targets.forEach((set) => set(weight));
-  }
 }

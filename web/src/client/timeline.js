@@ -14,13 +14,14 @@ export class Timeline {
   }
 
   /** The stream goes on from these, so all that was known past their start is dropped. */
-  add({ start, rotations, root, mouth }) {
+  add({ start, rotations, root, visemes, blendshapes }) {
     const first = Math.round(start * this.fps);
     const kept = first - this.#first;
     if (kept < 0 || kept > this.#frames.length) [this.#frames, this.#first] = [[], first];
     else this.#frames.length = kept;
     rotations.forEach((turns, frame) => {
-      this.#frames.push({ rotations: turns, root: root[frame], mouth: mouth[frame] });
+      const face = [...visemes[frame], ...blendshapes[frame]];
+      this.#frames.push({ rotations: turns, root: root[frame], face });
     });
   }
 

@@ -73,7 +73,7 @@ export class Cast {
         this.#shown?.dispose();
         stage.show((this.#shown = avatar));
       }
-      stage.follow(avatar.centre(), seconds);
+      stage.follow(seconds);
       stage.invalidate();
     }
     stage.render();

@@ -71,6 +71,7 @@ function start() {
       return recorder.play(cast.live, (take.seconds * Math.max(offsetX, 0)) / target.clientWidth);
     },
     mannequin: () => wear(),
+    "close-up": () => ($("close-up").ariaPressed = cast.stage.closeUp = !cast.stage.closeUp),
     download: () => download(server, recorder.take, cast.file, manner()),
     recording: () => save(recorder.take.file, recorder.take.file.name),
     reconnect: () => connectBy(enter),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gesticulate.arrays import spans
+from gesticulate.arrays import Floats, spans
 from gesticulate.body.animation import Animation
 from gesticulate.body.mannequin_face import MORPHS
 from gesticulate.face.morphs import bind
@@ -24,7 +24,7 @@ def film(
     np.empty(30 << 20, np.uint8)
 
     figure = DrawnFigure()
-    weights = np.zeros((len(animation), len(MORPHS)), np.float32)
+    weights: Floats = np.zeros((len(animation), len(MORPHS)), np.float32)
     if face is not None:
         animation = bind([]).posed(animation, face)
         weights = face.blendshapes[:, [BLENDSHAPES.index(name) for name in MORPHS]]

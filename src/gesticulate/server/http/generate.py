@@ -25,7 +25,7 @@ FORMATS = [*(suffix[1:] for suffix in formats.WRITERS), "json"]
 AVATARS = [suffix for suffix in formats.AVATARS if suffix != ".fbx"]
 """An FBX names its textures by path, and Blender would read them from the server's disk."""
 
-_MAKING = {"seed", "style", "energy", "in_place", "rest_ends", "lookahead", "gestures"}
+_MAKING = {"seed", "style", "energy", "mood", "in_place", "rest_ends", "lookahead", "gestures"}
 _SAVING = {"animation_only", "fps", "exclude", "map"}
 
 
@@ -44,6 +44,7 @@ class GenerateForm(BaseModel):
     seed: int | None = None
     style: Name | None = None
     energy: float | None = None
+    mood: Name | None = None
     in_place: bool | None = None
     rest_ends: bool | None = None
     lookahead: float | None = None

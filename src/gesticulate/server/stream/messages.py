@@ -20,6 +20,7 @@ class Start(Settings):
     seed: int | None = Field(None, ge=0, lt=2**64)
     style: Name | None = None
     energy: float = 1
+    mood: Name = "auto"
     in_place: bool = False
     rig: RigChoice = "smplx"
     idle: bool = True
@@ -40,6 +41,7 @@ class Adjust(Settings):
     type: Literal["adjust"]
     energy: float | None = None
     style: Name | None = None
+    mood: Name | None = None
     now: Time | None = None
 
 

@@ -100,7 +100,8 @@ class Timeline:
         self._tell("cued", name=made.name, at=made.at)
 
     def adjust(self, change: Adjust) -> None:
-        self.stream.adjust(energy=change.energy, style=change.style, now=self._soonest(change.now))
+        manner = change.model_dump(exclude={"type", "now"})
+        self.stream.adjust(**manner, now=self._soonest(change.now))
         self._revising = True
 
     def tick(self) -> None:
