@@ -3,8 +3,10 @@ import pytest
 from motions import joint_gap, swaying
 from rig_families import Actor
 
+from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import FINGERS, JAW
 from gesticulate.errors import GesticulateError
+from gesticulate.files import DEMO_SPEECH
 from gesticulate.motion import Motion
 
 
@@ -24,8 +26,7 @@ def test_excluded_parts_stay_at_rest(tmp_path, exclude):
 
 
 def test_audio_opens_a_still_jaw_only(tmp_path):
-    time = np.arange(32000) / 16000
-    voice = (0.3 * np.sin(2 * np.pi * 150 * time) * (time > 1) * np.sin(12 * time) ** 2, 16000)
+    voice = np.pad(Audio.open(DEMO_SPEECH).samples(16_000)[:32_000], (16_000, 0)), 16_000
     swaying(60, size=0).save(tmp_path / "a.npz", audio=voice)
     jaw = Motion.load(tmp_path / "a.npz").poses[:, 3 * JAW]
     assert jaw[:25].max() < 0.01 < 0.05 < jaw[30:].max()

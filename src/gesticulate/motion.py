@@ -11,7 +11,7 @@ from gesticulate.arrays import Floats
 from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.body.animation import Animation
 from gesticulate.body.retargeting.polish import smoothed, with_pinned_feet
-from gesticulate.body.smplx import FACE, FPS, PELVIS_OFFSET, SMPLX
+from gesticulate.body.smplx import FACE, FPS, JAW, PELVIS_OFFSET, SMPLX
 from gesticulate.errors import GesticulateError
 from gesticulate.face.track import Face
 from gesticulate.files import PathLike, protect_inputs
@@ -20,6 +20,7 @@ from gesticulate.formats.options import WriteOptions
 from gesticulate.progress import Progress, unwatched
 
 MAX_SMOOTH = 1
+_STILL_JAW = 0.01  # radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +127,7 @@ class Motion:
         fps             the rate to write at, if not 30
         exclude         parts to write no tracks for: face, lips, eyes, brows, head, fingers, legs
         map             as for `load`, for the avatar's joints and morph targets
-        audio           the sound track. A motion with no face gets one from it.
+        audio           the sound track. A motion with no face, and a still jaw, gets a face from it.
         """
         protect_inputs([path], [map, self.audio and self.audio.file])
         options = WriteOptions.parse(
@@ -139,8 +140,12 @@ class Motion:
             progress=progress,
         )
         motion = self
-        if options.audio and audio is not None and self.face is None and len(self):
+        if options.audio and audio is not None and self._lacks_a_face():
             from gesticulate.face.animator import face_for
 
             motion = self.with_face(face_for(options.audio, self.animation))
         formats.write(Path(path), motion.animation, motion.face, options)
+
+    def _lacks_a_face(self) -> bool:
+        jaw = self.animation.rotations[:, JAW]
+        return self.face is None and len(self) > 0 and np.ptp(jaw, axis=0).max() <= _STILL_JAW

@@ -85,7 +85,7 @@ def test_an_fbx_avatar_keeps_its_names_hierarchy_and_units(folder, mixamo):
     assert after["textures"] == ["PNG"]
     assert_posed(after, "mixamorig:")
     assert after["tops"] == pytest.approx([JOINTS["head"][-1, 1]], abs=2e-3)
-    assert after["last_shapes"]["jawOpen"] == pytest.approx(1)
+    assert after["last_shapes"]["jawOpen"] == pytest.approx(2 / 3)
     assert {key.split()[0] for key in after["keyed"] if "Deform" in key} == {"jawOpen"}
     assert "mixamorig:jaw Lcl Rotation" not in after["keyed"]
 
@@ -97,7 +97,7 @@ def test_an_fbx_avatar_keeps_its_names_hierarchy_and_units(folder, mixamo):
 
 
 def test_a_round_trip_without_meshes_at_another_rate_keeps_every_joint(folder, mixamo):
-    MOTION.save(folder / "bare.fbx", avatar=mixamo, animation_only=True, fps=60)
+    MOTION.save(folder / "bare.fbx", avatar=mixamo, animation_only=True, fps=60, exclude="face")
     assert b"Vertices" not in (folder / "bare.fbx").read_bytes()
     assert gap(Motion.load(folder / "bare.fbx"), MOTION) < 0.002
 

@@ -99,7 +99,7 @@ def test_it_is_valid_and_keys_only_what_the_extension_allows(vrma):
     assert all(glb.node(name) == bone["node"] for name, bone in bones.items())
     assert not {"leftEye", "rightEye", "leftThumbIntermediate"} & bones.keys()
     others = {track for track in glb.tracks() if track[1] != "rotation"}
-    assert others == {("hips", "translation"), ("aa", "translation")}
+    assert others == {(name, "translation") for name in ("hips", "aa", "ih", "ou", "ee", "oh")}
     assert ("jaw", "rotation") not in glb.tracks()
 
 

@@ -41,7 +41,7 @@ def test_the_cuts_and_the_encoding_do_not_matter(model, speech):
     pcm = np.rint(32_767 * speech[: 2 * RATE]).astype("<i2")
     data, cuts = pcm.tobytes(), sorted(np.random.default_rng(0).integers(4 * RATE, size=60))
     pieces = [data[start:stop] for start, stop in zip([0, *cuts], [*cuts, None], strict=True)]
-    whole, cut = (pushed(model.stream(), each) for each in ([pcm / 32_768], pieces))
+    whole, cut = (pushed(model.stream(seed=0), each) for each in ([pcm / 32_768], pieces))
     np.testing.assert_allclose(positions(cut), positions(whole), atol=1e-4)
 
 
@@ -64,7 +64,7 @@ def test_generate_with_a_lookahead_is_a_stream(model, speech):
 
 
 def test_an_interrupted_speaker_settles_listens_and_speaks_again(model, speech):
-    stream = model.stream()
+    stream = model.stream(seed=0)
     first = stream.push(speech[: 10 * RATE])
     stream.interrupt(at=2)
     later = [stream.idle(6), stream.push(speech[: 6 * RATE]), stream.finish()]
@@ -80,7 +80,7 @@ def test_an_interrupted_speaker_settles_listens_and_speaks_again(model, speech):
 
 def test_a_cue_shows_within_300_ms_and_spares_the_other_arm(model, speech):
     def run(*cues):
-        stream = model.stream()
+        stream = model.stream(seed=0)
         pieces = [stream.push(speech[: 2 * RATE])]
         placed = [stream.cue(name) for name in cues]
         return Motion.overlay([*pieces, stream.push(speech[2 * RATE : 5 * RATE])]), placed
@@ -150,7 +150,7 @@ def test_memory_is_flat_once_it_forgets(model, speech, monkeypatch):
     ],
 )
 def test_misuse_is_named_and_the_stream_goes_on(model, speech, misuse, message):
-    stream = model.stream()
+    stream = model.stream(seed=0)
     with pytest.raises(GesticulateError, match=message):
         misuse(stream)
     assert len(pushed(stream, [speech[: RATE // 2]])) == 15

@@ -52,7 +52,7 @@ export function play() {
   const [ready, status] = [start(), document.getElementById("status")];
   ready.then(
     () => (status.hidden = true),
-    (error) => (status.textContent = `This page cannot play: ${error.message}`),
+    (error) => (status.textContent = `This page cannot play: ${error.message ?? error.error}`),
   );
   return { ready };
 }

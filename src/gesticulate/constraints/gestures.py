@@ -51,10 +51,6 @@ class Gestures:
     def constraints(self) -> list[Constraint]:
         return [each.constraint for each in self._placed]
 
-    def starts_before(self, cue: Cue, frame: int) -> bool:
-        """Whether the gesture, left to itself, would begin before `frame`."""
-        return (cue.at - self._bank.clip(cue.name, cue.hand).stroke) * self._fps < frame
-
     def add(self, cue: Cue, not_before: int | None = None) -> Placement:
         """Place a gesture. To leave frames before `not_before` alone it hurries, or is late."""
         clip, own, fps = self._bank.clip(cue.name, cue.hand), self._settings, self._fps

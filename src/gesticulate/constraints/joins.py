@@ -16,7 +16,7 @@ EASE_FRAMES = 12
 """Over which what the network got wrong at a join fades out."""
 STILL_FRAMES = 8
 """Last frames that an ending holds, so that the body has stopped by the end."""
-STEP_FRAMES = 12
+STEP_FRAMES = 11
 """That one foot takes to shuffle into an ending's stance."""
 USUAL_HEADING = 0.5
 """Radians from +Z that a speaker sways anyway. Earlier motion that faces further off is turned to
@@ -83,15 +83,15 @@ def fading_into(pose: Floats, stop: int) -> Constraint:
 
 
 def stepping_to_rest(space: Space, stop: int) -> Constraint:
-    """Free each foot in turn before `stop`. Planted, they would stay where earlier motion stood."""
-    count, layout = 2 * STEP_FRAMES + STILL_FRAMES, space.layout
+    """Free each foot in turn, and then both, or they would stay where earlier motion stood."""
+    count, layout = 4 * STEP_FRAMES, space.layout
     values = np.tile(space.normalisation.undo(space.rest), (count, 1))
     contacts = values[:, layout.contacts]
-    contacts[:STEP_FRAMES, ::2] = contacts[STEP_FRAMES : 2 * STEP_FRAMES, 1::2] = 0
+    for step, feet in enumerate((slice(0, None, 2), slice(1, None, 2), slice(None))):
+        contacts[step * STEP_FRAMES :][:STEP_FRAMES, feet] = 0
     channels = stance_channels(layout)
     weights = np.where(channels >= layout.contacts.start, 1, _ramp(count, 0, STEP_FRAMES))
     values = space.normalisation.apply(values)[:, channels]
-    # Last of all, so that an ending does not plant the feet again.
     return Constraint(range(stop - count, stop), channels, values, weights, layer=Layer.JOIN)
 
 

@@ -14,6 +14,7 @@ from gesticulate.body.smplx import FPS
 from gesticulate.conditions.analysis import Analysis
 from gesticulate.conditions.declared.energy import ENERGY
 from gesticulate.conditions.features import Features
+from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
 from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
@@ -91,6 +92,8 @@ class Model:
         analysis = Analysis(audio, lambda: direction.transcript.words, self._device, progress)
         cues, seed = direction.cues(), options.seed_or(analysis.checksum)
         _check_within(cues, analysis.frames / FPS)
+        if options.rest_ends or options.continue_from is not None or options.lookahead is not None:
+            cues = _within_reach(cues, Bank.open(options.bank))
         if options.lookahead is not None:
             stream = Stream(manifest, self._denoiser, self._space, options, RATE, seed)
             motion = perform_live(stream, audio, options, cues, progress)
@@ -167,3 +170,9 @@ def _check_within(cues: Sequence[Cue], seconds: float) -> None:
             raise GesticulateError(
                 f"{cue.name}@{cue.at:g} is past the end: the speech lasts {seconds:.2f} s"
             )
+
+
+def _within_reach(cues: Sequence[Cue], bank: Bank) -> list[Cue]:
+    """For a motion whose first pose is given: a cue that would begin before it is made later."""
+    timed = (replace(cue, at=max(cue.at, bank.clip(cue.name, cue.hand).stroke)) for cue in cues)
+    return sorted(timed, key=lambda cue: cue.at)

@@ -89,8 +89,7 @@ def _gestures(
         return []
     gestures = Gestures(Bank.open(options.bank), preset.integration, space)
     for cue in cues:
-        early = options.continue_from is not None and gestures.starts_before(cue, 0)
-        gestures.add(cue, 0 if options.rest_ends or early else None)
+        gestures.add(cue, 0 if options.rest_ends else None)
     return gestures.constraints
 
 

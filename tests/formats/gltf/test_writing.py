@@ -109,8 +109,8 @@ def test_curves_do_not_flip_when_the_body_spins(tmp_path):
     [
         (["jawOpen", "A"], 1, 0.8),
         (["jawOpen", "A"], 0, 0.8),
-        (["mouthOpen", "jawOpen"], None, 1),
-        (["jawOpen_corrective", "blendShape1.JawOpen"], None, 1),
+        (["mouthOpen", "jawOpen"], None, 2 / 3),
+        (["jawOpen_corrective", "blendShape1.JawOpen"], None, 2 / 3),
         (["blink", "face.MouthOpen_h"], None, 1),
     ],
 )
@@ -139,7 +139,9 @@ def test_animation_only_keeps_the_nodes_and_nothing_to_draw(tmp_path):
     avatar = character(["A"], vrm=1)
     glb = written(tmp_path, avatar, animation_only=True)
     assert not validator_errors(tmp_path / "talk.glb")
-    assert not glb.json.keys() & {"meshes", "extensions", "extensionsUsed"}
+    assert not glb.json.keys() & {"materials", "extensions", "extensionsUsed"}
+    [speck] = glb.json["meshes"]  # glTF can key the morph targets only of a mesh
+    assert max(glb.json["accessors"][speck["primitives"][0]["attributes"]["POSITION"]]["max"]) < 0.002
     for ours, its in zip(glb.json["nodes"], avatar.json["nodes"], strict=True):
         assert (ours["name"], ours.get("children")) == (its["name"], its.get("children"))
     assert_follows(glb.points(), MOTION)

@@ -14,7 +14,7 @@ KEY = "GESTICULATE_LLM_KEY"
 TIMEOUT_SECONDS = 120
 RETRIES = 2
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_PLAIN_HEADERS = ("host", "accept", "content-", "connection", "user-agent")
+_PLAIN_HEADERS = ("host", "accept", "content-", "connection", "user-agent", "x-stainless")
 
 
 class ChatEndpoint:

@@ -40,22 +40,12 @@ def mannequin_document() -> Document:
 
     face = mesh.morphs.shape[1]
     _add_mesh(document, "mannequin", mesh, range(face, len(mesh.vertices)))
-    shape = _add_mesh(document, "face", mesh, range(face))
-    targets = [{"POSITION": add_accessor(document, m, VERTICES, bounds=True)} for m in mesh.morphs]
-    for primitive in shape["primitives"]:
-        primitive["targets"] = targets
-    shape["extras"] = {"targetNames": list(MORPHS)}
+    _add_mesh(document, "face", mesh, range(face))
     return document
 
 
-def _add_mesh(document: Document, name: str, mesh: SkinnedMesh, own: range) -> Json:
-    """Put the part of `mesh` that has these vertices in the scene. Returns its glTF mesh."""
-    attributes = {
-        "POSITION": add_accessor(document, mesh.vertices[own], VERTICES, bounds=True),
-        "NORMAL": add_accessor(document, mesh.normals[own], VERTICES),
-        "JOINTS_0": add_accessor(document, mesh.joints[own], VERTICES),
-        "WEIGHTS_0": add_accessor(document, mesh.weights[own], VERTICES),
-    }
+def _add_mesh(document: Document, name: str, mesh: SkinnedMesh, own: range) -> None:
+    """Put the part of `mesh` that has these vertices in the scene. The first ones can morph."""
     faces = mesh.faces[(own.start <= mesh.faces[:, 0]) & (mesh.faces[:, 0] < own.stop)]
     # A material for each colour, since not every engine shows the colours of vertices.
     # Rows are slow to sort, so each colour is told by one number.
@@ -65,18 +55,25 @@ def _add_mesh(document: Document, name: str, mesh: SkinnedMesh, own: range) -> J
     for shade, color in enumerate(colors[firsts].tolist()):
         surface = {"baseColorFactor": [*color, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
         material = {"name": f"{name}{shade}", "pbrMetallicRoughness": surface}
-        corners = faces[shades == shade].ravel() - own.start
-        primitives.append(
-            {
-                "attributes": attributes,
-                "indices": add_accessor(document, corners, INDICES),
-                "material": document.add("materials", material),
-            }
-        )
-    shape = {"name": name, "primitives": primitives}
-    node = document.add("nodes", {"name": name, "mesh": document.add("meshes", shape), "skin": 0})
+        used, corners = np.unique(faces[shades == shade].ravel(), return_inverse=True)
+        primitive: Json = {
+            "attributes": {
+                "POSITION": add_accessor(document, mesh.vertices[used], VERTICES, bounds=True),
+                "NORMAL": add_accessor(document, mesh.normals[used], VERTICES),
+                "JOINTS_0": add_accessor(document, mesh.joints[used], VERTICES),
+                "WEIGHTS_0": add_accessor(document, mesh.weights[used], VERTICES),
+            },
+            "indices": add_accessor(document, corners.astype(faces.dtype), INDICES),
+            "material": document.add("materials", material),
+        }
+        if not own.start:
+            shifts = (add_accessor(document, m[used], VERTICES, bounds=True) for m in mesh.morphs)
+            primitive["targets"] = [{"POSITION": accessor} for accessor in shifts]
+        primitives.append(primitive)
+    named = {} if own.start else {"extras": {"targetNames": list(MORPHS)}}
+    shape = document.add("meshes", {"name": name, "primitives": primitives, **named})
+    node = document.add("nodes", {"name": name, "mesh": shape, "skin": 0})
     document.get("scenes", 0)["nodes"].append(node)
-    return shape
 
 
 def without_meshes(document: Document, morphed: Collection[int] = ()) -> Document:

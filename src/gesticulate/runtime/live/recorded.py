@@ -20,10 +20,12 @@ def perform_live(
     waiting, pieces = list(reversed(cues)), []
     for block in audio.blocks(RATE):
         # A stream holds only so many cues, so each is given shortly before its time.
-        while waiting and waiting[-1].at < stream.time + 2 * len(block) / RATE + 1 / FPS:
+        while waiting and waiting[-1].at < stream.time + 2 * len(block) / RATE:
             stream.cue(waiting.pop())
         pieces.append(stream.push(block))
         progress("Gesturing", audio.share_at(stream.time))
+    for cue in reversed(waiting):
+        stream.cue(cue)
     if options.rest_ends:
         pieces.append(stream.come_to_rest(SHORTEST_WITH_REST_ENDS / FPS))
     else:  # the shortest recording still has a frame
