@@ -27,7 +27,9 @@ def tone(start, end):
 @pytest.mark.parametrize("audio", [None, tone(0, 1)], ids=["silent", "with audio"])
 def test_every_frame_is_there_at_its_time(tmp_path, frames, fps, audio):
     path, reports = tmp_path / "clip.mp4", []
-    mp4.write(path, turning(frames, fps), None, WriteOptions(audio, lambda *each: reports.append(each)))
+    mp4.write(
+        path, turning(frames, fps), None, WriteOptions(audio, lambda *each: reports.append(each))
+    )
     with av.open(path) as container:
         codecs = [stream.codec_context.name for stream in container.streams]
         assert codecs == (["h264", "aac"] if audio else ["h264"])
@@ -51,7 +53,9 @@ def test_a_player_shows_the_colours_that_were_drawn(tmp_path):
 
 @pytest.mark.parametrize("audio_seconds", [0.3, 2])
 def test_the_sound_is_in_time_and_as_long_as_the_motion(tmp_path, audio_seconds):
-    mp4.write(tmp_path / "clip.mp4", turning(5, fps=10), None, WriteOptions(tone(0.1, audio_seconds)))
+    mp4.write(
+        tmp_path / "clip.mp4", turning(5, fps=10), None, WriteOptions(tone(0.1, audio_seconds))
+    )
     heard = Audio.open(tmp_path / "clip.mp4").samples(RATE)
     assert len(heard) / RATE == pytest.approx(0.5, abs=0.025)
     loud = np.flatnonzero(np.abs(heard) > 0.25) / RATE

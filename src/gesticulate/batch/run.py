@@ -17,7 +17,7 @@ from gesticulate.files import PathLike, check_writable, explained, identity, pro
 from gesticulate.formats.options import WriteOptions
 from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.model import Model, load
-from gesticulate.runtime.options import Options
+from gesticulate.runtime.options import CLIPS, Options
 
 _SAVING = ("avatar", "animation_only", "fps", "exclude", "map")
 _log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def generate(
     """
     paths = [Path(speech)] if isinstance(speech, str | os.PathLike) else list(map(Path, speech))
     words, output = None if transcript is None else Path(transcript), Path(output)
-    named = [keywords.get(key) for key in ("avatar", "map", "continue_from")]
+    named = [keywords.get(key) for key in ("avatar", "map", *CLIPS)]
     writing = WriteOptions.parse(**{key: keywords.pop(key) for key in _SAVING if key in keywords})
     options = Options.parse(transcript=words, **keywords)
     lines = [

@@ -48,6 +48,15 @@ def generate(
     in_place: Annotated[bool, _flag("--in-place", "Keep the root and the feet still.")] = False,
     rest_ends: Annotated[bool, _flag("--rest-ends", "Start and end in the rest pose.")] = False,
     continue_from: Annotated[Path | None, _text("MOTION", "Go on from its last poses.")] = None,
+    look_at: Annotated[
+        list[str] | None, _text("X,Y,Z[@SECONDS]", "Look there, from that time on; repeatable.")
+    ] = None,
+    pose: Annotated[
+        str | None, _text("sit|MOTION", "A base pose: seated, or a first frame.")
+    ] = None,
+    keep: Annotated[list[str] | None, _text("PARTS", "Joints that stay in the pose.")] = None,
+    retake: Annotated[Path | None, _text("MOTION", "Make part of this clip anew.")] = None,
+    between: Annotated[str | None, _text("A:B", "The seconds to retake.")] = None,
     lookahead: Annotated[
         float | None, _text("SECONDS", "Make it as a live stream would, hearing so far ahead.")
     ] = None,

@@ -4,7 +4,7 @@ At each step of the sampler,  x0 <- (1 - Phi) x0 + Phi G,  where G holds a const
 Phi its weights. With a clip for G and a trapezoid for Phi, that is Joint Motion Integration.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -17,27 +17,32 @@ from gesticulate.arrays import Floats, smoothstep
 
 FOREVER = 1 << 40
 """A frame later than any motion's last."""
+ALWAYS = range(-FOREVER, FOREVER)
 
 
 class Layer(IntEnum):
     """Where two constraints want a channel, the higher layer has it."""
 
     POSTURE = 0
-    GESTURE = 1
-    JOIN = 2
+    LOOK = 1
+    GESTURE = 2
+    AIM = 3
+    KEPT = 4
+    JOIN = 5
 
 
 @dataclass(eq=False)
 class Constraint:
     """Pull `channels` towards `values` over `frames`, by `weights` from 0 to 1.
 
-    Values are normalised, and frames are at the model's rate. `values` and `weights` broadcast to
-    (frames, channels).
+    Values are normalised, and frames are at the model's rate. `values` and `weights` have a row for
+    each frame, or fewer, of which the last then holds. `values` may instead be a function of some
+    frames of the motion, with all their channels, and of their numbers.
     """
 
     frames: range
     channels: NDArray[np.intp]
-    values: Floats
+    values: Floats | Callable[[Floats, range], Floats]
     weights: Floats = field(default_factory=lambda: np.ones((1, 1), np.float32))
     _: KW_ONLY
     layer: Layer
@@ -45,6 +50,8 @@ class Constraint:
     """Of its weights, at the sampler's steps before the last."""
     known: range = range(0)
     """Frames at which the network is given the values, free of noise."""
+    shown: Floats | None = None
+    """What it is given there instead, if the values are unlike any that it has seen."""
     ease: int = 0
     """Frames on either side, over which the pull at each end fades out."""
     riding: int = 0
@@ -63,7 +70,9 @@ class Constraint:
     def _pull(self, clean: Floats, start: int, share: float) -> None:
         frames = _overlap(self.frames, start, len(clean))
         first, stop = frames.start - start, frames.stop - start
-        pull = self._at(self.values, frames) - clean[first:stop].take(self.channels, axis=1)
+        now, values = clean[first:stop], self.values
+        wanted = values(now, frames) if callable(values) else self._at(values, frames)
+        pull = wanted - now.take(self.channels, axis=1)
         if self.riding:
             along = (np.array(frames, np.float32) - self.frames.start) / (len(self.frames) - 1)
             change = self._posture[1] - self._posture[0]
@@ -78,8 +87,12 @@ class Constraint:
             clean[first:stop, channels] += pull[:, columns]
 
     def _at(self, rows: Floats, frames: range) -> Floats:
-        first = self.frames.start
-        return rows if len(rows) == 1 else rows[frames.start - first : frames.stop - first]
+        if len(rows) == 1:
+            return rows
+        first, stop = frames.start - self.frames.start, frames.stop - self.frames.start
+        return (
+            rows[first:stop] if stop <= len(rows) else rows.take(range(first, stop), 0, mode="clip")
+        )
 
     @cached_property
     def _runs(self) -> list[tuple[slice, slice]]:
@@ -111,11 +124,14 @@ def known_values(
     constraints: Iterable[Constraint], start: int, count: int
 ) -> list[tuple[slice, Floats]]:
     """Which of `count` frames from `start` the network is given, as rows, and with what values."""
-    return [
-        (slice(frames.start - start, frames.stop - start), each._at(each.values, frames))
-        for each in constraints
-        if (frames := _overlap(each.known, start, count))
-    ]
+    known = []
+    for each in constraints:
+        values = each.values if each.shown is None else each.shown
+        if (frames := _overlap(each.known, start, count)) and not callable(values):
+            known.append(
+                (slice(frames.start - start, frames.stop - start), each._at(values, frames))
+            )
+    return known
 
 
 def _overlap(frames: range, start: int, count: int) -> range:

@@ -4,17 +4,20 @@ A cue's weights are its strength, on the clip's active joints, times a trapezoid
 """
 
 from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from gesticulate.arrays import smoothstep
+from gesticulate.arrays import Floats, blurred, cubic, smoothstep
 from gesticulate.body.smplx import FPS
+from gesticulate.constraints.aiming import pointing
 from gesticulate.constraints.constraint import Constraint, Layer
 from gesticulate.constraints.target import target_of
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
-from gesticulate.cues.joints import parts_to_joints
+from gesticulate.cues.joints import SIDES, parts_to_joints
+from gesticulate.cues.points import Point
 from gesticulate.representation.space import Space
 from gesticulate.settings import Integration
 
@@ -34,6 +37,7 @@ class Placement:
     constraint: Constraint
     stroke: int
     """The frame that its stroke lands on."""
+    aim: Constraint | None = None
 
 
 class Gestures:
@@ -42,22 +46,38 @@ class Gestures:
     Where two gestures want the same joint, the later takes it over between the two strokes.
     """
 
-    def __init__(self, bank: Bank, settings: Integration, space: Space) -> None:
+    def __init__(
+        self,
+        bank: Bank | None,
+        settings: Integration,
+        space: Space,
+        local: Callable[[Point], Floats] = np.array,
+    ) -> None:
+        """`local` takes a cue's target into the frame in which the motion starts."""
+        self._local = local
         self._bank, self._settings, self._space = bank, settings, space
         self._fps = space.layout.fps
         self._placed: list[Placement] = []
 
+    def __len__(self) -> int:
+        return len(self._placed)
+
     @property
     def constraints(self) -> list[Constraint]:
-        return [each.constraint for each in self._placed]
+        return [c for each in self._placed for c in (each.constraint, each.aim) if c]
 
     def add(self, cue: Cue, not_before: int | None = None) -> Placement:
         """Place a gesture. To leave frames before `not_before` alone it hurries, or is late."""
-        clip, own, fps = self._bank.clip(cue.name, cue.hand), self._settings, self._fps
+        self._bank = bank = Bank.open(self._bank)
+        point = cue.target and self._local(cue.target)
+        nearer = None if point is None else SIDES[bool(point[0] < 0.1 * abs(point[2]))]
+        clip, own, fps = bank.clip(cue.name, cue.hand or nearer), self._settings, self._fps
         strength = next(s for s in (cue.strength, clip.strength, own.strength) if s is not None)
         joints = parts_to_joints(cue.joints) if cue.joints else clip.joints
         target = target_of(clip, None if own.all_joints else joints, self._space)
         stroke, lead, values = round(cue.at * fps), round(clip.stroke * fps), target.values
+        if cue.hold:
+            values = _held(values, lead, round(cue.hold * fps))
         if not_before is not None:
             stroke = max(stroke, round(not_before + min(clip.stroke, HURRIED) * fps))
             missed = max(0, not_before - stroke + lead)
@@ -82,7 +102,9 @@ class Gestures:
             riding=target.riding,
             rides_on=(first, frames[-1] if not_before is None else first),
         )
-        placement = Placement(constraint, stroke)
+        side = cue.hand or nearer or clip.hand
+        aim = None if point is None else pointing(self._space, constraint, side, point)
+        placement = Placement(constraint, stroke, aim)
         if strength:
             place = bisect(self._placed, stroke, key=lambda each: each.stroke)
             for earlier in self._placed[max(0, place - MOST_AT_ONCE) : place]:
@@ -93,7 +115,7 @@ class Gestures:
     def cut(self, frame: int) -> None:
         """Drop the gestures that have not begun by `frame`, and let go of those that have."""
         self._placed = [each for each in self._placed if each.constraint.frames.start < frame]
-        for each in self.constraints:
+        for each in (placement.constraint for placement in self._placed):
             frames = np.array(each.frames, np.float32)[:, None]
             each.weights *= 1 - smoothstep(frames, frame, frame + LETTING_GO * self._fps)
 
@@ -110,3 +132,9 @@ class Gestures:
             allowed = smoothstep(np.array(own.frames, np.float32), begin, done)[:, None]
             shared = np.isin(own.channels, other.channels, kind="table")
             np.minimum(own.weights, allowed * own.weights.max(), out=own.weights, where=shared)
+
+
+def _held(values: Floats, row: int, frames: int) -> Floats:
+    """The rows of a clip that stops at `row` for so many more frames, and does so smoothly."""
+    times = np.arange(len(values) + frames, dtype=np.float32)
+    return cubic(values, times - blurred((times - row).clip(0, frames), 1.5))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesticulate.arrays import Floats, smoothstep
 from gesticulate.constraints.constraint import FOREVER, Constraint, Layer
@@ -50,24 +51,49 @@ class Past:
         return Past(space.encode(turned(tail, -facing))[-frames:], facing, place)
 
 
-def following(past: Floats, preset: Preset, frame: int = 0) -> Constraint:
+def following(
+    past: Floats, preset: Preset, frame: int = 0, shown: Floats | None = None
+) -> Constraint:
     """The frames just before `frame` are `past`, (frames, channels), and the rest joins on."""
     frames = range(frame - len(past), frame)
     known = frames if preset.augmentation.with_past else range(0)
     every = np.arange(past.shape[1])
     return Constraint(
-        frames, every, past, layer=Layer.JOIN, early_share=1, known=known, ease=EASE_FRAMES
+        frames,
+        every,
+        past,
+        layer=Layer.JOIN,
+        early_share=shown is None,
+        known=known,
+        shown=shown,
+        ease=EASE_FRAMES,
     )
 
 
-def ending_in(pose: Floats, preset: Preset, stop: int) -> Constraint:
-    """The frame before `stop` is `pose`, (channels,), and the network finds its own way there."""
+def preceding(future: Floats, preset: Preset, frame: int) -> Constraint:
+    """The frames from `frame` on are `future`, (frames, channels), and the rest leads into it."""
+    frames = range(frame, FOREVER)
+    known = frames if preset.augmentation.with_ending else range(0)
+    every = np.arange(future.shape[1])
+    return Constraint(frames, every, future, layer=Layer.JOIN, known=known, ease=EASE_FRAMES)
+
+
+def ending_in(pose: Floats, preset: Preset, stop: int, shown: Floats) -> Constraint:
+    """The frame before `stop` is `pose`, (channels,). The network finds its own way to `shown`."""
     known = range(stop - STILL_FRAMES, FOREVER) if preset.augmentation.with_ending else range(0)
     frames, every = range(stop - 1, FOREVER), np.arange(len(pose))
-    return Constraint(frames, every, pose[None], layer=Layer.JOIN, known=known, ease=EASE_FRAMES)
+    return Constraint(
+        frames,
+        every,
+        pose[None],
+        layer=Layer.JOIN,
+        known=known,
+        shown=shown[None],
+        ease=EASE_FRAMES,
+    )
 
 
-def fading_from(pose: Floats, channels: np.ndarray) -> Constraint:
+def fading_from(pose: Floats, channels: NDArray[np.intp]) -> Constraint:
     """The motion's `channels` begin in `pose`. For a stream, which cannot see a join's far side."""
     weights = 1 - _ramp(EASE_FRAMES + 1, 0, EASE_FRAMES)
     return Constraint(
@@ -82,10 +108,10 @@ def fading_into(pose: Floats, stop: int) -> Constraint:
     return Constraint(frames, np.arange(len(pose)), pose[None], weights, layer=Layer.JOIN)
 
 
-def stepping_to_rest(space: Space, stop: int) -> Constraint:
+def stepping_into(pose: Floats, space: Space, stop: int) -> Constraint:
     """Free each foot in turn, and then both, or they would stay where earlier motion stood."""
     count, layout = 4 * STEP_FRAMES, space.layout
-    values = np.tile(space.normalisation.undo(space.rest), (count, 1))
+    values = np.tile(space.normalisation.undo(pose), (count, 1))
     contacts = values[:, layout.contacts]
     for step, feet in enumerate((slice(0, None, 2), slice(1, None, 2), slice(None))):
         contacts[step * STEP_FRAMES :][:STEP_FRAMES, feet] = 0

@@ -10,11 +10,13 @@ from typing import Any
 
 from gesticulate.cues.entry import gesture_name
 from gesticulate.cues.joints import SIDES, part_names
+from gesticulate.cues.points import Point, parse_point, write_point
 from gesticulate.errors import GesticulateError, unknown
 from gesticulate.files import PathLike, check_writable, read_text, whole
 
-_OPTIONS = ("hand", "strength", "ramp", "joints")
-_HEADING = "# NAME@SECONDS, and then any of: hand= strength= ramp= joints="
+_OPTIONS = ("hand", "strength", "ramp", "joints", "hold", "target")
+LONGEST_HOLD = 600
+_HEADING = "# NAME@SECONDS, and then any of: hand= strength= ramp= joints= hold= target="
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,21 @@ class Cue:
     """Frames, at 30 a second, over which it fades in, and out."""
     joints: str | Sequence[str] | None = None
     """Joints or parts, such as "right_arm", in place of the gesture's active joints."""
+    hold: float | None = None
+    """Seconds for which the stroke's pose is kept."""
+    target: Point | None = None
+    """A point, in metres, at which the leading arm and forefinger aim."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", gesture_name(self.name))
         if self.joints is not None:
             object.__setattr__(self, "joints", part_names(self.joints))
+        if self.target is not None:
+            object.__setattr__(self, "target", parse_point(self.target))
+        if self.hold is not None and not _within(self.hold, 0, LONGEST_HOLD):
+            raise GesticulateError(
+                f"a cue's hold is 0 to {LONGEST_HOLD} seconds, not {self.hold!r}"
+            )
         if not _within(self.at, 0, math.inf):
             raise GesticulateError(f"a cue's time must be 0 seconds or more, not {self.at!r}")
         if self.hand not in (None, *SIDES):
@@ -57,13 +69,16 @@ class Cue:
         for key, value in zip(pairs[::2], pairs[1::2], strict=True):
             if key not in _OPTIONS:
                 raise unknown("option of a cue", key, _OPTIONS)
-            options[key] = _number(value, key) if key in ("strength", "ramp") else value.strip()
+            options[key] = (
+                _number(value, key) if key in ("strength", "ramp", "hold") else value.strip()
+            )
         return Cue(name, _number(time.strip().removesuffix("s"), "time"), **options)
 
     def __str__(self) -> str:
         """The cue as text that `parse` reads back."""
         given = {key: getattr(self, key) for key in _OPTIONS}
         given["joints"] = self.joints and ",".join(self.joints)
+        given["target"] = self.target and write_point(self.target)
         options = (f" {key}={value}" for key, value in given.items() if value is not None)
         # Every digit is kept, so that saved cues give the same motion again.
         return f"{self.name}@{float(self.at)!r}".removesuffix(".0") + "".join(options)

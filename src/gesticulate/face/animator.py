@@ -16,6 +16,9 @@ from gesticulate.face.mouth import mouth
 from gesticulate.face.track import GAZE_RADIANS, Face, gains
 from gesticulate.face.voice import Voice
 
+FAR_AHEAD = np.array([0, 1.6, 1000])
+"""Where the listener is, unless a look says otherwise."""
+EYES_ABOVE_PELVIS = np.array([0, 0.67, 0.05])
 WIDEST_GAZE = 0.52
 """Radians from straight ahead in the head. If the head turns further, the eyes go with it."""
 KEPT = np.array([0.8, 0.9, 0.9])
@@ -57,11 +60,15 @@ class FaceAnimator:
         twin._eyes = copy(self._eyes)
         return twin
 
-    def push(self, voice: Voice, body: Animation) -> Face:
-        """The face for these frames of a body whose listener is far off along +Z."""
+    def push(self, voice: Voice, body: Animation, sights: Floats = FAR_AHEAD) -> Face:
+        """The face for these frames of a body that looks at `sights`, (frames, 3) or one point."""
         speaking = voice.speaking
         lids, aside = self._eyes.push(speaking)
-        gaze = WIDEST_GAZE / GAZE_RADIANS * _softly_limited((_ahead(body) + aside) / WIDEST_GAZE)
+        gaze = (
+            WIDEST_GAZE
+            / GAZE_RADIANS
+            * _softly_limited((_seen_from_head(sights, body) + aside) / WIDEST_GAZE)
+        )
         high, loud = voice.prosody[:, PITCH], voice.prosody[:, LOUDNESS]
         accent = 1.8 * speaking * smoothstep(high, 0.25, 0.9) * smoothstep(loud, 0.5, 1.2)
         wanted = np.column_stack([accent, voice.mood])
@@ -73,13 +80,14 @@ class FaceAnimator:
         return Face.of_channels(mouth(voice) + clamped(upper, 0, 1).astype(np.float32) @ _SHAPES)
 
 
-def _ahead(body: Animation) -> Floats:
-    """The radians by which +Z is left of and above where the head points, (frames, 2)."""
+def _seen_from_head(points: Floats, body: Animation) -> Floats:
+    """The radians by which they are left of and above where the head points, (frames, 2)."""
     turns = rotvec_to_matrix(body.rotations[:, _TO_HEAD])
-    way = turns[:, 0, 2:]
-    for joint in range(1, len(_TO_HEAD)):
+    way = (points - body.root - EYES_ABOVE_PELVIS)[:, None]
+    for joint in range(len(_TO_HEAD)):
         way = way @ turns[:, joint]
-    return np.arctan2(way[:, 0, :2], way[:, 0, 2:])
+    x, y, z = way[:, 0].T
+    return np.arctan2([x, y], [z, np.hypot(x, z)]).T
 
 
 def _softly_limited(values: Floats) -> Floats:

@@ -35,20 +35,24 @@ class Finisher:
         twin._decoder, twin._face = self._decoder.copy(), self._face.copy()
         return twin
 
-    def push(self, channels: Floats, voice: Voice | None) -> Motion:
-        """`channels` are in their own units. Without a `voice` the motion has no face."""
-        return self._finished(self._decoder.push(channels), voice)
+    def push(self, channels: Floats, voice: Voice | None, sights: Floats) -> Motion:
+        """`channels` are in their own units, and `sights` are what the eyes are on. Without a
+        `voice` the motion has no face."""
+        return self._finished(self._decoder.push(channels), voice, sights)
 
     @staticmethod
     def push_together(
-        finishers: Sequence[Finisher], channels: Sequence[Floats], voices: Sequence[Voice]
+        finishers: Sequence[Finisher],
+        channels: Sequence[Floats],
+        voices: Sequence[Voice],
+        sights: Sequence[Floats],
     ) -> list[Motion]:
         """What each one's `push` returns, in one batch. They share a space and a length."""
         bodies = Decoder.push_together([each._decoder for each in finishers], channels)
-        return list(map(Finisher._finished, finishers, bodies, voices, strict=True))
+        return list(map(Finisher._finished, finishers, bodies, voices, sights, strict=True))
 
-    def _finished(self, body: Animation, voice: Voice | None) -> Motion:
-        face = None if voice is None else self._face.push(voice, body)
+    def _finished(self, body: Animation, voice: Voice | None, sights: Floats) -> Motion:
+        face = None if voice is None else self._face.push(voice, body, sights)
         motion = Motion.from_animation(self._placed(body))
         return motion if face is None else motion.with_face(face)
 

@@ -27,6 +27,7 @@ from gesticulate.runtime.folder import Manifest, ModelFolder
 from gesticulate.runtime.live.recorded import perform_live
 from gesticulate.runtime.offline import perform_offline
 from gesticulate.runtime.options import Options
+from gesticulate.runtime.retake import perform_retake
 from gesticulate.runtime.sampling import Sampling
 from gesticulate.runtime.stream import DEFAULT_LOOKAHEAD, Stream, check_live
 
@@ -90,7 +91,8 @@ class Model:
         manifest, audio = self._adjusted(options), Audio.open(speech)
         direction = Direction(audio, options, self._device, progress)
         analysis = Analysis(audio, lambda: direction.transcript.words, self._device, progress)
-        cues, seed = direction.cues(), options.seed_or(analysis.checksum)
+        cues = direction.cues()
+        seed = options.seed_or(analysis.checksum if options.retake is None else _fresh_seed())
         _check_within(cues, analysis.frames / FPS)
         if options.rest_ends or options.continue_from is not None or options.lookahead is not None:
             cues = _within_reach(cues, Bank.open(options.bank))
@@ -102,9 +104,15 @@ class Model:
             heard = analysis.heard if self.preset.conditions.sound == "speech" else None
             sampling = self._sampling(manifest, seed, progress)
             features |= manifest.encode_manner(options.manner)
-            motion = perform_offline(
-                sampling, self._space, features, analysis.frames, options, seed, cues, heard
-            )
+            if options.between:
+                cues = [cue for cue in cues if options.between[0] <= cue.at <= options.between[1]]
+                motion = perform_retake(
+                    sampling, self._space, features, analysis.heard, options, seed, cues
+                )
+            else:
+                motion = perform_offline(
+                    sampling, self._space, features, analysis.frames, options, seed, cues, heard
+                )
         if options.rest_ends and motion.face:
             motion = motion.with_face(motion.face.resting_at_ends(options.continue_from is None))
         return Performance(motion.poses, motion.trans, audio, tuple(cues), face=motion.face)
@@ -115,8 +123,7 @@ class Model:
             raise GesticulateError("rest_ends, transcript and gestures need a whole recording")
         if options.lookahead is None:
             options = replace(options, lookahead=DEFAULT_LOOKAHEAD)
-        manifest, fresh = self._adjusted(options), int(np.random.default_rng().integers(1 << 32))
-        seed = options.seed_or(fresh)
+        manifest, seed = self._adjusted(options), options.seed_or(_fresh_seed())
         stream = Stream(manifest, self._denoiser, self._space, options, sample_rate, seed)
         for cue in options.cues:
             stream.cue(cue)
@@ -145,6 +152,8 @@ class Model:
         manifest.encode_manner(options.manner)
         if options.lookahead is not None:
             check_live(manifest)
+        if options.between and self._space.layout.fps != FPS:
+            raise GesticulateError("a retake needs a model that works at 30 fps")
         return manifest
 
 
@@ -162,6 +171,10 @@ def load(model: PathLike | None = None, *, device: str = "cpu") -> Model:
             from gesticulate.runtime.torch_denoiser import TorchDenoiser
         denoiser = TorchDenoiser.load(folder, device)
     return Model(folder.manifest, denoiser, folder.normalisation, device, folder.files)
+
+
+def _fresh_seed() -> int:
+    return int(np.random.default_rng().integers(1 << 32))
 
 
 def _check_within(cues: Sequence[Cue], seconds: float) -> None:

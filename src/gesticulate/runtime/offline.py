@@ -10,11 +10,7 @@ from gesticulate.audio.phones import DELAYS
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions import CONDITIONS
 from gesticulate.conditions.declared.mood import chosen_mood
-from gesticulate.constraints.constraint import Constraint
-from gesticulate.constraints.gestures import Gestures
-from gesticulate.constraints.joins import Past, ending_in, following, stepping_to_rest
-from gesticulate.constraints.posture import standing
-from gesticulate.cues.bank import Bank
+from gesticulate.constraints.joins import Past, ending_in, following, stepping_into
 from gesticulate.cues.cue import Cue
 from gesticulate.face.voice import Voice
 from gesticulate.motion import Motion
@@ -22,7 +18,7 @@ from gesticulate.representation.space import Space
 from gesticulate.runtime.finish import Finisher
 from gesticulate.runtime.options import Options
 from gesticulate.runtime.sampling import BATCH_FRAMES, Sampling
-from gesticulate.settings import Preset
+from gesticulate.runtime.staging import Staging
 
 SHORTEST_WITH_REST_ENDS = round(1.5 * FPS)
 """Frames that a body needs to leave its rest pose, gesture, and come back."""
@@ -55,19 +51,21 @@ def perform_offline(
             for name, values in features.items()
         }
 
-    constraints = _gestures(cues, options, preset, space)
+    staging = Staging(options, space, preset, past)
+    placed = [staging.gestures.add(cue, 0 if options.rest_ends else None) for cue in cues]
     if options.rest_ends:
-        ends = (math.ceil((each.frames.stop + 1) / rate) for each in constraints)
+        ends = (math.ceil((each.constraint.frames.stop + 1) / rate) for each in placed)
         frames = max(frames, SHORTEST_WITH_REST_ENDS, *ends)
     lead, stop = len(past.channels), math.ceil((frames - shown) * rate)
-    if options.stays_in_place:
-        constraints.append(standing(space))
+    constraints = list(staging.constraints)
     if lead:
-        constraints.append(following(past.channels, preset))
+        before = np.tile(staging.rest_at(-1), (lead, 1)) if shown else past.channels
+        given = staging.familiar(past.channels) if staging.is_unfamiliar else None
+        constraints.append(following(before, preset, shown=given))
     if options.rest_ends:
-        constraints.append(ending_in(space.rest, preset, stop))
+        constraints.append(ending_in(staging.rest_at(stop), preset, stop, shown=space.rest))
     if options.rest_ends and not shown:
-        constraints.append(stepping_to_rest(space, stop))
+        constraints.append(stepping_into(staging.rest_at(stop), space, stop))
     clean = sampling.run(features, range(-lead, stop), constraints)
 
     if heard is not None:
@@ -77,20 +75,10 @@ def perform_offline(
     for span in spans(frames, BATCH_FRAMES):
         own = np.arange(span.start, span.stop)
         voice = None if heard is None else Voice.at(heard, own, len(heard) - 1, mood)
-        pieces.append(finisher.push(_channels_at(space, clean, times[span]), voice))
+        sights = staging.looks.points_at(own * rate)
+        pieces.append(finisher.push(_channels_at(space, clean, times[span]), voice, sights))
         sampling.progress("Planting feet", span.stop / frames)
     return Motion.concatenate(pieces)
-
-
-def _gestures(
-    cues: Sequence[Cue], options: Options, preset: Preset, space: Space
-) -> list[Constraint]:
-    if not cues:
-        return []
-    gestures = Gestures(Bank.open(options.bank), preset.integration, space)
-    for cue in cues:
-        gestures.add(cue, 0 if options.rest_ends else None)
-    return gestures.constraints
 
 
 def _channels_at(space: Space, clean: Floats, times: Floats) -> Floats:

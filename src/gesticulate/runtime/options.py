@@ -8,14 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from gesticulate.audio.source import MAX_SECONDS
+from gesticulate.body.smplx import FPS
 from gesticulate.conditions import CHOSEN
+from gesticulate.cues.authoring.sitting import sitting
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue, read_cues
+from gesticulate.cues.joints import part_names
+from gesticulate.cues.points import Point, check_outside, parse_looks
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike
 from gesticulate.motion import Motion
 
-SHORTEST_LOOKAHEAD = 0.04
+SHORTEST_LOOKAHEAD, SHORTEST_RETAKE = 0.04, 0.8
+CLIPS = "continue_from", "pose", "retake"
+"""The options that are motions."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,6 +48,15 @@ class Options:
     """Start and end in the rest pose, in place. After `continue_from`, only end in it."""
     continue_from: Motion | None = None
     """Motion whose last poses, place and heading this goes on from."""
+    look_at: tuple[tuple[float, Point], ...] = ()
+    """Times, and the point to look at from each on."""
+    pose: Motion | None = None
+    """Its first frame is the base pose, in place of standing at rest."""
+    keep: tuple[str, ...] = ()
+    """Joints or parts, such as "right_arm", that stay in that pose."""
+    retake: Motion | None = None
+    between: tuple[float, float] | None = None
+    """A clip of this recording, and the seconds between which to make it anew."""
     lookahead: float | None = None
     """Make it as a stream would, hearing only so many seconds ahead."""
     cues: tuple[Cue, ...] = ()
@@ -66,10 +81,17 @@ class Options:
 
     @staticmethod
     def parse(**keywords: Any) -> Options:
-        """Also takes paths for `continue_from`, `bank` and `cues`, and text such as "wave@3.2" for
-        each cue. The files are read now, once."""
-        if not isinstance(motion := keywords.get("continue_from"), Motion | None):
-            keywords["continue_from"] = Motion.load(motion)
+        """Also takes paths for clips, `bank` and `cues`, and the text that the command takes, such
+        as "wave@3.2" for a cue. The files are read now, once."""
+        if str(keywords.get("pose")).lower() == "sit":
+            keywords["pose"] = Motion.from_animation(sitting())
+        for name in CLIPS:
+            if not isinstance(motion := keywords.get(name), Motion | None):
+                keywords[name] = Motion.load(motion)
+        keywords["look_at"] = parse_looks(keywords.get("look_at"))
+        keywords["keep"] = part_names(keep) if (keep := keywords.get("keep")) else ()
+        if (between := keywords.get("between")) is not None:
+            keywords["between"] = _range(between)
         if (bank := keywords.get("bank")) is not None:
             keywords["bank"] = Bank.open(bank)
         given = keywords.pop("cues", ())
@@ -86,8 +108,18 @@ class Options:
             CHOSEN[name].check(value)
         if self.lookahead is not None:
             check_seconds("lookahead", self.lookahead, SHORTEST_LOOKAHEAD)
-        if self.continue_from is not None and not len(self.continue_from):
-            raise GesticulateError("the motion to continue from has no frames")
+        for name in CLIPS:
+            if (motion := getattr(self, name)) is not None and not len(motion):
+                raise GesticulateError(f"the motion for {name} has no frames")
+        if self.keep and self.pose is None:
+            raise GesticulateError("keep needs a pose for those joints to stay in")
+        if self.retake is not None or self.between:
+            self._check_retake()
+        if self.continue_from is None and self.retake is None:  # else they stand elsewhere
+            for point in filter(
+                None, [*dict(self.look_at).values(), *(c.target for c in self.cues)]
+            ):
+                check_outside(point)
         if self.cues:
             bank = Bank.open(self.bank)
             for cue in self.cues:
@@ -96,6 +128,24 @@ class Options:
             from gesticulate.cues.tagging import check_method
 
             check_method(self.gestures, llm_url=self.llm_url, llm_model=self.llm_model)
+
+    def _check_retake(self) -> None:
+        if self.retake is None or self.between is None:
+            raise GesticulateError("give retake and between together")
+        if self.rest_ends or self.in_place or self.lookahead or self.continue_from is not None:
+            raise GesticulateError(
+                "a retake keeps its clip's ends and legs, so it goes with none of "
+                "rest_ends, in_place, continue_from and lookahead"
+            )
+        (first, last), seconds = self.between, len(self.retake) / FPS
+        if not 0 <= first <= last - SHORTEST_RETAKE <= seconds - SHORTEST_RETAKE + 1 / FPS:
+            raise GesticulateError(
+                f"{first:g}:{last:g} must be a range of {SHORTEST_RETAKE} s or more "
+                f"within the clip, which lasts {seconds:.2f} s"
+            )
+        for cue in self.cues:
+            if not first <= cue.at <= last:
+                raise GesticulateError(f"{cue.name}@{cue.at:g} is outside the range to retake")
 
     @property
     def manner(self) -> dict[str, Any]:
@@ -117,3 +167,13 @@ def check_seconds(
         raise GesticulateError(
             f"{meaning} must be from {shortest:g} to {longest:g} seconds, not {value!r}"
         )
+
+
+def _range(value: Any) -> tuple[float, float]:
+    try:
+        first, last = map(
+            float, value.replace(",", ".").split(":") if isinstance(value, str) else value
+        )
+    except ValueError, TypeError:
+        raise GesticulateError(f"write a range as seconds, like 6.2:9.4, not {value!r}") from None
+    return first, last

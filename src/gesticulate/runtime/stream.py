@@ -13,11 +13,10 @@ from gesticulate.arrays import Floats
 from gesticulate.audio.source import MAX_SECONDS
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions.declared.mood import chosen_mood
-from gesticulate.constraints.gestures import Gestures
-from gesticulate.constraints.joins import Past, fading_from, fading_into, stepping_to_rest
-from gesticulate.constraints.posture import stance_channels, standing
-from gesticulate.cues.bank import Bank
+from gesticulate.constraints.joins import Past, fading_from, fading_into, stepping_into
+from gesticulate.constraints.posture import stance_channels
 from gesticulate.cues.cue import Cue
+from gesticulate.cues.points import parse_point
 from gesticulate.errors import GesticulateError
 from gesticulate.motion import Motion
 from gesticulate.representation.space import Space
@@ -28,6 +27,7 @@ from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.planning import Planner, plan_together
 from gesticulate.runtime.live.playout import Playout, play_together
 from gesticulate.runtime.options import Options, check_seconds
+from gesticulate.runtime.staging import Staging
 from gesticulate.settings import LIVE_PAST
 
 DEFAULT_LOOKAHEAD = 0.1
@@ -64,22 +64,20 @@ class Stream:
         )
         lookahead = options.lookahead or DEFAULT_LOOKAHEAD
         self._hearing = Hearing(sample_rate, LIVE_PAST)
-        self._planner = Planner(preset, denoiser, space, past.channels, seed, lookahead)
+        self._staging = staging = Staging(options, space, preset, past)
+        known = staging.familiar(past.channels)
+        self._planner = Planner(preset, denoiser, space, known, seed, lookahead)
+        finisher = Finisher(space, past, seed)
         self._playout = Playout(
-            self._planner,
-            self._hearing,
-            space.normalisation,
-            Gestures(Bank.open(options.bank), preset.integration, space),
-            Finisher(space, past, seed),
+            self._planner, self._hearing, space.normalisation, staging, finisher
         )
         self._playout.mood = chosen_mood(options.mood)
-        if options.stays_in_place:
-            self._playout.constraints.append(standing(space))
-        if options.rest_ends and before is None:
-            self._playout.constraints.append(fading_from(space.rest, np.arange(len(space.rest))))
-        elif options.in_place and before is not None:
-            legs = stance_channels(space.layout)
-            self._playout.constraints.append(fading_from(past.channels[-1], legs))
+        every, joins = np.arange(space.layout.count), self._playout.joins
+        if before is None and options.rest_ends:
+            joins.append(fading_from(staging.rest_at(0), every))
+        elif before is not None and (options.in_place or staging.is_unfamiliar):
+            staged = every if staging.is_unfamiliar else stance_channels(space.layout)
+            joins.append(fading_from(past.channels[-1], staged))
 
     @property
     def time(self) -> float:
@@ -109,12 +107,13 @@ class Stream:
     def come_to_rest(self, earliest: float = 0) -> Motion:
         """End the stream in the rest pose: now, or once its gestures are over, and not before the
         time `earliest`. Return its last second again, and whatever follows."""
-        ends = ((each.frames.stop + 1) / FPS for each in self._playout.gestures.constraints)
+        ends = ((each.frames.stop + 1) / FPS for each in self._staging.gestures.constraints)
         self.queue_idle(max(self.time, earliest, *ends) - self.time)
-        ending = [fading_into(self._space.rest, self._hearing.frames)]
+        rest = self._staging.rest_at(self._hearing.frames)
+        ending = [fading_into(rest, self._hearing.frames)]
         if self._options.continue_from is not None or not self._options.stays_in_place:
-            ending.append(stepping_to_rest(self._space, self._hearing.frames))
-        self._playout.constraints += ending
+            ending.append(stepping_into(rest, self._space, self._hearing.frames))
+        self._playout.joins += ending
         self._playout.go_back(max(0, ending[0].frames.start))
         return self.finish()
 
@@ -138,19 +137,21 @@ class Stream:
         else:
             first = self._first_to_change(now)
         check_seconds("a cue's time", cue.at, longest=self.time + MAX_SECONDS)
-        if len(self._playout.gestures.constraints) >= MAX_CUES:
+        if len(self._staging.gestures) >= MAX_CUES:
             raise GesticulateError(f"a stream holds at most {MAX_CUES} recent and coming cues")
-        placed = self._playout.gestures.add(cue, first)
+        placed = self._staging.gestures.add(cue, first)
         self._playout.go_back(placed.constraint.frames.start)
         return replace(cue, at=placed.stroke / FPS)
 
-    def adjust(self, *, now: float | None = None, **manner: Any) -> None:
-        """Change the `energy`, `style` or `mood` from `now` on, or else from the next frame."""
+    def adjust(self, *, now: float | None = None, look_at: Any = None, **manner: Any) -> None:
+        """Change the `energy`, `style`, `mood` or `look_at` from `now` on, or else the next frame."""
         self._check_open()
         if others := manner.keys() - self._options.manner.keys():
             raise TypeError(f"adjust() got an unexpected keyword argument {others.pop()!r}")
         options = replace(self._options, **{k: v for k, v in manner.items() if v is not None})
         conditions, first = self._model.encode_manner(options.manner), self._first_to_change(now)
+        if look_at is not None:
+            self._staging.looks.turn(first, self._staging.local(parse_point(look_at)))
         self._options = options
         self._change_manner(first, conditions)
         self._playout.go_back(first)
@@ -168,7 +169,7 @@ class Stream:
         self._hearing.close()
         self._change_manner(frame, self._model.encode_manner(self._options.manner))
         self._playout.go_back(frame)
-        self._playout.gestures.cut(frame)
+        self._staging.gestures.cut(frame)
         self._planner.cut(frame)
 
     # A server calls these, which only note what is to be done, and then `advance`.

@@ -141,7 +141,9 @@ def test_animation_only_keeps_the_nodes_and_nothing_to_draw(tmp_path):
     assert not validator_errors(tmp_path / "talk.glb")
     assert not glb.json.keys() & {"materials", "extensions", "extensionsUsed"}
     [speck] = glb.json["meshes"]  # glTF can key the morph targets only of a mesh
-    assert max(glb.json["accessors"][speck["primitives"][0]["attributes"]["POSITION"]]["max"]) < 0.002
+    assert (
+        max(glb.json["accessors"][speck["primitives"][0]["attributes"]["POSITION"]]["max"]) < 0.002
+    )
     for ours, its in zip(glb.json["nodes"], avatar.json["nodes"], strict=True):
         assert (ours["name"], ours.get("children")) == (its["name"], its.get("children"))
     assert_follows(glb.points(), MOTION)

@@ -13,11 +13,12 @@ const PATIENCE = 90_000; // milliseconds: longer than the server may spend on a 
  */
 export async function connect(character, options = {}) {
   const { url = import.meta.url, exclude = [], lookahead = 0.1, ...rest } = options;
-  const { sampleRate, inPlace, map, ...manner } = rest;
+  const { sampleRate, inPlace, lookAt, map, ...manner } = rest;
   const puppet = new Puppet(character);
   const context = audioContext(sampleRate);
   const socket = Object.assign(new WebSocket(streamAddress(url)), { binaryType: "arraybuffer" });
-  const start = { ...manner, lookahead, in_place: inPlace, sample_rate: context.sampleRate };
+  const renamed = { in_place: inPlace, look_at: lookAt, sample_rate: context.sampleRate };
+  const start = { ...manner, ...renamed, lookahead };
   try {
     const rig = { ...puppet.rig, map };
     const ready = await greet(socket, { ...start, type: "start", encoding: "binary", rig });

@@ -122,15 +122,15 @@ export class Live extends EventTarget {
   }
 
   /** Make a gesture as soon as it can, or with its stroke `at` seconds into the last utterance. */
-  cue(name, { at, hand, strength } = {}) {
-    const cue = { type: "cue", name, hand, strength };
+  cue(name, { at, hand, strength, hold, target } = {}) {
+    const cue = { type: "cue", name, hand, strength, hold, target };
     if (at === undefined) this.#send({ ...cue, now: this.#clock.read() });
     else if (Number.isFinite(at) && at >= 0) this.#speech.cue({ ...cue, at });
     else throw new RangeError("a cue's `at` must be 0 seconds or more");
   }
 
-  adjust({ energy, style, mood }) {
-    this.#send({ type: "adjust", energy, style, mood, now: this.#clock.read() });
+  adjust({ energy, style, mood, lookAt }) {
+    this.#send({ type: "adjust", energy, style, mood, look_at: lookAt, now: this.#clock.read() });
   }
 
   close() {

@@ -36,7 +36,7 @@ class _Pose:
 def performed(recipe: Recipe, hand: str) -> Clip:
     phases = recipe.crossed if recipe.crossed and hand != recipe.hand else recipe
     poses, keys = _poses(phases), phases.preparation + phases.stroke
-    rest, world, at = _stance()
+    rest, world, at = stance()
     rotations = np.tile(rest, (len(poses), 1, 1))
     joints: set[int] = set()
 
@@ -80,7 +80,7 @@ def _poses(phases: Phases) -> list[_Pose]:
 
 
 @cache
-def _stance() -> tuple[Floats, Floats, Floats]:
+def stance() -> tuple[Floats, Floats, Floats]:
     """Local rotation vectors, world rotations and positions."""
     rotations = np.zeros((len(SMPLX), 3))
     rotations[SMPLX.indices(*STANCE), 0] = list(STANCE.values())
@@ -92,13 +92,13 @@ def _stance() -> tuple[Floats, Floats, Floats]:
 
 @cache
 def _ready(side: str) -> Floats:
-    _, world, at = _stance()
+    _, world, at = stance()
     return solve_arm([Arm()], side, world[TRUNK[-1]], at[TRUNK[-1]])
 
 
 def _crouch(rotations: Floats, depth: Floats) -> None:
     """Bend the legs, in place, so that the feet stay where they stood as the pelvis sinks."""
-    _, world, at = _stance()
+    _, world, at = stance()
     for side in SIDES:
         leg = SMPLX.indices(f"{side}_hip", f"{side}_knee", f"{side}_ankle")
         turns = two_bone_ik(at[leg], world[leg[0], :, 0], at[leg[2]] + depth[:, None] * (0, 1, 0))

@@ -9,13 +9,13 @@ import numpy as np
 from gesticulate.arrays import Floats
 from gesticulate.body.smplx import FPS
 from gesticulate.constraints.constraint import Constraint, constrain
-from gesticulate.constraints.gestures import Gestures
 from gesticulate.face.voice import Voice
 from gesticulate.motion import Motion
 from gesticulate.representation.normalisation import Normalisation
 from gesticulate.runtime.finish import Finisher
 from gesticulate.runtime.live.hearing import Hearing
 from gesticulate.runtime.live.planning import Planner
+from gesticulate.runtime.staging import Staging
 
 
 class Playout:
@@ -27,13 +27,12 @@ class Playout:
         planner: Planner,
         hearing: Hearing,
         normalisation: Normalisation,
-        gestures: Gestures,
+        staging: Staging,
         finisher: Finisher,
     ) -> None:
         self._planner, self._hearing, self._normalisation = planner, hearing, normalisation
-        self.gestures, self.frames, self._finisher = gestures, 0, finisher
-        self.constraints: list[Constraint] = []
-        """Besides the gestures'."""
+        self.staging, self.frames, self._finisher = staging, 0, finisher
+        self.joins: list[Constraint] = []
         self.mood: tuple[float, ...] = ()
         """The one that is chosen for the face, if any."""
         self._marks = deque([(0, finisher.copy())])
@@ -52,24 +51,29 @@ class Playout:
         """Give up going back before `frame`. Return the first frame that is still needed."""
         while len(self._marks) > 1 and self._marks[1][0] <= frame:
             self._marks.popleft()
-            self.gestures.forget(self._marks[0][0])
+            self.staging.gestures.forget(self._marks[0][0])
+            self.staging.looks.forget(self._marks[0][0])
         return self._marks[0][0]
 
-    def _next(self, count: int) -> tuple[Floats, Voice]:
-        """The channels of the next frames, in their own units, and what was heard in them."""
+    def _next(self, count: int) -> tuple[Floats, Voice, Floats]:
+        """The channels of the next frames, in their own units; their voice; and their sights."""
         if self.frames >= self._marks[-1][0] + FPS:
             self._marks.append((self.frames, self._finisher.copy()))
         frames = slice(self.frames, self.frames + count)
         clean, self.frames = np.array(self._planner.settled[frames]), frames.stop
-        constrain(clean, frames.start, self.gestures.constraints + self.constraints)
+        constrain(clean, frames.start, self.staging.constraints + self.joins)
         voice = self._hearing.voice(frames, self._planner.hop, self._planner.ahead, self.mood)
-        return self._normalisation.undo(clean), voice
+        return (
+            self._normalisation.undo(clean),
+            voice,
+            self.staging.looks.points_at(np.arange(frames.start, frames.stop)),
+        )
 
 
 def play_together(playouts: Sequence[Playout], count: int) -> list[Motion]:
     """The next `count` frames of each, with their `start`. They share a model."""
-    channels, voices = zip(*(each._next(count) for each in playouts), strict=True)
-    pieces = Finisher.push_together([each._finisher for each in playouts], channels, voices)
+    channels, voices, sights = zip(*(each._next(count) for each in playouts), strict=True)
+    pieces = Finisher.push_together([each._finisher for each in playouts], channels, voices, sights)
     return [
         replace(piece, start=(each.frames - count) / FPS)
         for piece, each in zip(pieces, playouts, strict=True)

@@ -26,6 +26,7 @@ AVATARS = [suffix for suffix in formats.AVATARS if suffix != ".fbx"]
 """An FBX names its textures by path, and Blender would read them from the server's disk."""
 
 _MAKING = {"seed", "style", "energy", "mood", "in_place", "rest_ends", "lookahead", "gestures"}
+_MAKING |= {"look_at", "pose"}
 _SAVING = {"animation_only", "fps", "exclude", "map"}
 
 
@@ -46,6 +47,8 @@ class GenerateForm(BaseModel):
     energy: float | None = None
     mood: Name | None = None
     in_place: bool | None = None
+    look_at: list[Name] | None = Field(None, description="Such as 0,1.6,2@3.5.")
+    pose: Literal["sit"] | None = None
     rest_ends: bool | None = None
     lookahead: float | None = None
     animation_only: bool | None = None

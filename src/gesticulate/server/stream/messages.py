@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from gesticulate.cues.points import Point
 from gesticulate.errors import GesticulateError
 from gesticulate.records import Settings, first_problem
 from gesticulate.server.limits import LIMITS, Name
@@ -22,6 +23,8 @@ class Start(Settings):
     energy: float = 1
     mood: Name = "auto"
     in_place: bool = False
+    look_at: Point | None = None
+    pose: Literal["sit"] | None = None
     rig: RigChoice = "smplx"
     idle: bool = True
     encoding: Literal["json", "binary"] = "json"
@@ -34,6 +37,8 @@ class CueRequest(Settings):
     at: Time | None = None
     hand: Name | None = None
     strength: float | None = None
+    hold: float | None = None
+    target: Point | None = None
     now: Time | None = None
 
 
@@ -42,6 +47,7 @@ class Adjust(Settings):
     energy: float | None = None
     style: Name | None = None
     mood: Name | None = None
+    look_at: Point | None = None
     now: Time | None = None
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -55,8 +54,6 @@ class StreamPool:
     async def open(self, start: Start) -> Session:
         """Open a stream, with `ready` in its outbox."""
         choices = start.model_dump(exclude={"type", "rig", "idle", "encoding", "token"})
-        if start.seed is None:
-            choices["seed"] = secrets.randbits(63)
         stream = self.model.stream(**choices, bank=self.bank)
         session = Session(stream, start, await self._poser(start.rig))
         names = {"gestures": [e.name for e in self.bank.entries], "styles": self.model.styles}

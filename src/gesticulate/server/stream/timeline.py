@@ -95,7 +95,7 @@ class Timeline:
 
     def cue(self, cue: CueRequest) -> None:
         now = self._soonest(cue.now)
-        made = self.stream.cue(cue.name, at=cue.at, now=now, hand=cue.hand, strength=cue.strength)
+        made = self.stream.cue(**cue.model_dump(exclude={"type", "now"}), now=now)
         self._revising = True
         self._tell("cued", name=made.name, at=made.at)
 
