@@ -75,7 +75,7 @@ def facing(file: Path, furthest: float = 90, smooth: float = 0) -> Motion:
 
 
 def excerpt(file: Path) -> Motion:
-    """These were fitted to joint positions, so they shake. Their fingers bend 20 degrees too far."""
+    """Fitted to joint positions, these shake. Their fingers bend 20 degrees too far."""
     motion = facing(file, smooth=0.03)
     knuckles = [joint for joint in FINGERS if not SMPLX.names[joint].endswith("3")]
     motion.animation.rotations[:, knuckles] -= relaxed_hands()[knuckles]

@@ -127,7 +127,7 @@ class Motion:
         fps             the rate to write at, if not 30
         exclude         parts to write no tracks for: face, lips, eyes, brows, head, fingers, legs
         map             as for `load`, for the avatar's joints and morph targets
-        audio           the sound track. A motion with no face, and a still jaw, gets a face from it.
+        audio           the sound track. It gives a face to a motion with none and a still jaw.
         """
         protect_inputs([path], [map, self.audio and self.audio.file])
         options = WriteOptions.parse(

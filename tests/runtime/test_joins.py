@@ -11,7 +11,7 @@ from gesticulate.body.smplx import BODY, SMPLX
 from gesticulate.representation.channels import turned
 
 FASTEST_STROKE = 0.16
-"""Metres in a frame. A person's sharpest gesture stays under it, and a viewer sees more as a cut."""
+"""Metres in a frame. A person's sharpest gesture stays under it, and more looks like a cut."""
 HEAD, WRIST = SMPLX.indices("head", "right_wrist")
 
 

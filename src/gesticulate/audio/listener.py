@@ -22,7 +22,7 @@ _JUST_HEARD = slice((0 - phones.DELAYS[0]) * _SOUNDS, (2 - phones.DELAYS[0]) * _
 
 
 class Listener:
-    """Push mono samples at `prosody.RATE`, cut anywhere; get (frames, `WIDTH`) when they are ready."""
+    """Push mono samples at `prosody.RATE`, cut anywhere; get (frames, `WIDTH`) once ready."""
 
     def __init__(self) -> None:
         self._prosody, self._phones, self._arousal = Prosody(), phones.PhoneReader(), Arousal()

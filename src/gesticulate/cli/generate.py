@@ -24,7 +24,7 @@ def generate(
         Option(
             "--output",
             "-o",
-            help="A .npz, .bvh, .glb, .vrma, .fbx, .csv, .mp4 or .html file; with --format, a folder.",
+            help="A .npz, .bvh, .glb, .vrma, .fbx, .csv, .mp4 or .html file, or a folder.",
         ),
     ],
     format: Annotated[

@@ -43,10 +43,12 @@ def perform_retake(
     """`options.retake` with a new upper body `between` two times. Its legs keep their steps, so
     that the feet are where the rest of the clip has them."""
     clip, preset = options.retake, sampling.preset
-    assert clip is not None and options.between
+    assert clip is not None
+    assert options.between
     if abs(len(clip) - len(heard)) > 2 and not len(heard) < len(clip) <= SHORTEST_WITH_REST_ENDS:
         raise GesticulateError(
-            f"the clip to retake lasts {len(clip) / FPS:.2f} s, and its audio {len(heard) / FPS:.2f} s"
+            f"the clip to retake lasts {len(clip) / FPS:.2f} s, "
+            f"and its audio {len(heard) / FPS:.2f} s"
         )
     first, stop = (min(round(time * FPS), len(clip)) for time in options.between)
     past, count = Past.of(clip[: max(first, 1)], space, preset.windows.overlap), stop - first

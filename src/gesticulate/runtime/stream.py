@@ -144,7 +144,7 @@ class Stream:
         return replace(cue, at=placed.stroke / FPS)
 
     def adjust(self, *, now: float | None = None, look_at: Any = None, **manner: Any) -> None:
-        """Change the `energy`, `style`, `mood` or `look_at` from `now` on, or else the next frame."""
+        """Change the `energy`, `style`, `mood` or `look_at` from `now`, or the next frame, on."""
         self._check_open()
         if others := manner.keys() - self._options.manner.keys():
             raise TypeError(f"adjust() got an unexpected keyword argument {others.pop()!r}")

@@ -1,1 +1,1 @@
-"""Training the network that reads lips from sound. `scripts/train_face.py` runs it."""
+"""Training the network that names speech sounds for the lips. `scripts/train_face.py` runs it."""

@@ -11,7 +11,8 @@ from gesticulate.audio.prosody import RATE
 from gesticulate.body.smplx import FPS
 from gesticulate.training.face.recordings import SOUND_OF
 
-BANDS = 40
+BANDS, FILTERS, WIDTH = 40, 24, 96
+DILATIONS = 1, 1, 1, 2, 2, 4
 _MEMORY_FRAMES = 3 * FPS
 _RANGE = 1e-7  # power 70 dB below the voice is taken for silence
 
@@ -45,25 +46,15 @@ def levelled(power: Tensor, sums: Tensor) -> tuple[Tensor, Tensor]:
     return rows.transpose(1, 2) / 4, sums[:, -1:]
 
 
-class Block(nn.Module):
-    def __init__(self, width: int, dilation: int, dropout: float, kind: str) -> None:
+class CausalBlock(nn.Module):
+    def __init__(self, dilation: int) -> None:
         super().__init__()
-        if kind == "dense":
-            self.reach = 2 * dilation
-            first = [nn.Conv1d(width, width, 3, dilation=dilation, bias=False)]
-            hidden = width
-        else:
-            self.reach, hidden = 4 * dilation, 2 * width
-            first = [
-                nn.Conv1d(width, width, 5, dilation=dilation, groups=width, bias=False),
-                nn.Conv1d(width, hidden, 1, bias=False),
-            ]
+        self.reach = 2 * dilation
         self.layers = nn.Sequential(
-            *first,
-            nn.BatchNorm1d(hidden),
+            nn.Conv1d(WIDTH, WIDTH, 3, dilation=dilation, bias=False),
+            nn.BatchNorm1d(WIDTH),
             nn.ReLU(),
-            nn.Dropout(dropout),
-            nn.Conv1d(hidden, width, 1),
+            nn.Conv1d(WIDTH, WIDTH, 1),
         )
 
     def forward(self, present: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
@@ -72,37 +63,25 @@ class Block(nn.Module):
 
 
 class PhoneNetwork(nn.Module):
-    def __init__(
-        self,
-        width: int = 128,
-        dilations: Sequence[int] = (1, 1, 1, 2, 2, 4),
-        dropout: float = 0.05,
-        kind: str = "dense",
-        front: int = 32,
-    ) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.width = width
-        self.across_bands = (
-            nn.Sequential(
-                *_normed(nn.Conv2d(PER_FRAME + 1, front, (1, 5), (1, 2), (0, 2), bias=False)),
-                *_normed(nn.Conv2d(front, front, (1, 3), (1, 2), (0, 1), bias=False)),
-            )
-            if front
-            else nn.Identity()
+        self.across_bands = nn.Sequential(
+            *_normed(nn.Conv2d(PER_FRAME + 1, FILTERS, (1, 5), (1, 2), (0, 2), bias=False)),
+            *_normed(nn.Conv2d(FILTERS, FILTERS, (1, 3), (1, 2), (0, 1), bias=False)),
         )
-        self.entry = nn.Conv1d(front * BANDS // 4 or 4 * BANDS, width, 1)
-        self.blocks = nn.ModuleList(Block(width, each, dropout, kind) for each in dilations)
+        self.entry = nn.Conv1d(FILTERS * BANDS // 4, WIDTH, 1)
+        self.blocks = nn.ModuleList(map(CausalBlock, DILATIONS))
         self.exit = nn.Sequential(
-            nn.Conv1d(width, 192, 1, bias=False), nn.BatchNorm1d(192), nn.ReLU()
+            nn.Conv1d(WIDTH, 2 * WIDTH, 1, bias=False), nn.BatchNorm1d(2 * WIDTH), nn.ReLU()
         )
-        self.sounds = nn.Conv1d(192, len(DELAYS) * len(SOUNDS), 1)
-        self.phones = nn.Conv1d(192, len(SOUND_OF), 1)
+        self.sounds = nn.Conv1d(2 * WIDTH, len(DELAYS) * len(SOUNDS), 1)
+        self.phones = nn.Conv1d(2 * WIDTH, len(SOUND_OF), 1)
         """A harder task, which only training sets."""
 
     def start(self, batch: int) -> list[Tensor]:
         """The state before any sound."""
         zeros = self.entry.weight.new_zeros
-        pasts = [zeros(batch, self.width, block.reach) for block in self.blocks]
+        pasts = [zeros(batch, WIDTH, 2 * dilation) for dilation in DILATIONS]
         return [zeros(batch, 1, BANDS + 1).double(), *pasts]
 
     def forward(self, power: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:

@@ -38,4 +38,6 @@ def _read(sound: Path) -> tuple[Tensor, Tensor]:
     labels = json.loads(sound.with_suffix(".json").read_text())
     numbers = [PHONES.index(name) if name in PHONES else UNKNOWN for _, name in labels]
     places = np.searchsorted([end for end, _ in labels], ends / RATE + 1e-6)
-    return torch.from_numpy(spectra).bfloat16(), torch.tensor([*numbers, SILENCE])[places]
+    return torch.from_numpy(spectra).bfloat16(), torch.from_numpy(
+        np.array([*numbers, SILENCE])[places]
+    )

@@ -15,28 +15,20 @@ from gesticulate.training.face.recordings import HOP, PHONES, SILENCE, Recording
 
 FRAMES = 4 * FPS
 SHARES = {"read": 0.55, "synthetic": 0.35, "acted": 0.1}
+STRENGTH = 0.8
+"""Of the changes of throat, microphone and room."""
 _SPECTRA = FRAMES * PER_FRAME
 _ROWS_APART = RATE / FPS / PER_FRAME / HOP
 _VOWELS = [phone[0] in "AEIOU" for phone in PHONES]
 _SONORANTS = [phone[0] in "AEIOULMNRWY" for phone in PHONES]
 
 
-class Examples:
-    def __init__(
-        self,
-        speech: Recordings,
-        music: Recordings,
-        batch: int,
-        shares=SHARES,
-        splice=0.5,
-        strength=1.0,
-        masks=2,
-    ) -> None:
+class Variations:
+    def __init__(self, speech: Recordings, music: Recordings, batch: int) -> None:
         self._speech, self._music, self._batch = speech, music, batch
-        self.splice, self.strength, self.masks = splice, strength, masks
         self._device = device = speech.phones.device
         self._chances = torch.zeros(len(speech.groups), device=device)
-        for group, share in shares.items():
+        for group, share in SHARES.items():
             lengths = speech.lengths * torch.tensor([g == group for g in speech.groups]).to(device)
             self._chances += share * lengths / lengths.sum()
         self._hertz = bin_hertz().to(device)
@@ -73,7 +65,7 @@ class Examples:
         chosen = torch.multinomial(self._chances, self._batch, replacement=True)[:, None]
         pace = torch.exp(self._uniform(-0.25, 0.4) + 0.25 * self._curve(_SPECTRA, 20))[:, 0]
         # Jumps keep the network from learning the few sentences by heart.
-        jumps = self._chance(1 / 40, _SPECTRA) & self._chance(self.splice)
+        jumps = self._chance(1 / 40, _SPECTRA) & self._chance(0.5)
         leaps = (jumps * self._uniform(0, 1e4, _SPECTRA))[:, 0]
         travelled = (self._uniform(0, 1e4)[:, 0] + (pace * _ROWS_APART + leaps).cumsum(1)).long()
         start, length = self._speech.starts[chosen], self._speech.lengths[chosen]
@@ -112,17 +104,17 @@ class Examples:
         since = time[:, None] - time
         echo = _decibels(-60 * since.abs() / self._uniform(0.15, 0.8)) * (since > 0)
         echo = echo / echo[:, -1:].sum(2, keepdim=True)
-        wetness = _decibels(self._uniform(-22, 0)) * self._chance(0.3 * self.strength)
+        wetness = _decibels(self._uniform(-22, 0)) * self._chance(0.3 * STRENGTH)
         return power + wetness * (echo @ power) * torch.empty_like(power).exponential_()
 
     def _throat(self) -> Tensor:
         """Factors (batch, bins) by which each frequency moves."""
-        return torch.exp(
-            self.strength * (self._uniform(-0.17, 0.17) + 0.03 * self._curve(BINS, 8))
-        )[:, 0]
+        return torch.exp(STRENGTH * (self._uniform(-0.17, 0.17) + 0.03 * self._curve(BINS, 8)))[
+            :, 0
+        ]
 
     def _microphone(self) -> Tensor:
-        return _decibels(self.strength * (4 * self._curve(BANDS, 3) + 3 * self._curve(BANDS, 10)))
+        return _decibels(STRENGTH * (4 * self._curve(BANDS, 3) + 3 * self._curve(BANDS, 10)))
 
     def _background(self) -> Tensor:
         """Power (batch, spectra, bins) of noise, knocks, hum and music. A few have none at all."""
@@ -165,7 +157,7 @@ class Examples:
     def _masked(self, bands: Tensor) -> Tensor:
         """A few neighbouring bands are replaced by their mean over time."""
         places = torch.arange(BANDS, device=self._device)
-        for _ in range(self.masks):
+        for _ in range(2):
             hidden = (places - self._uniform(0, BANDS)).abs() < self._uniform(-1.5, 3)
             bands = bands.where(~hidden, (bands + 1e-20).log().mean(1, keepdim=True).exp())
         return bands
