@@ -43,7 +43,7 @@ def smplx_named(points):
     """A sample's joint positions, under SMPL-X's names."""
     for words, limbs, finger in _RIGS:
         names = dict(zip(PARTS, limbs.split(), strict=True))
-        if all(name.format(words[0]) in points for name in names.values()):
+        if all(name.format(words[0]) in points for name in list(names.values())[:-1]):  # toes aside
             names |= {f"{FINGERS[f]}{n}": finger(f, n) for f in range(5) for n in (1, 2, 3)}
             return {
                 f"{side}_{part}": points[name.format(word)]

@@ -1,5 +1,6 @@
 """A real `gesticulate serve`, on a free loopback port."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -48,6 +49,7 @@ def serving(*arguments, **limits):
     """The command with these arguments, and with any of its `Limits` changed."""
     program = ["-c", _WITH_LIMITS.format(limits=limits)] if limits else ["-m", "gesticulate"]
     command = [sys.executable, *program, "serve", "--port", "0", *map(str, arguments)]
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the server would inherit "ignore"
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             announcement = process.stdout.readline()

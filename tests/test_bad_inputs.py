@@ -204,7 +204,6 @@ CASES = [
     ("words.srt", replaced("Café", "Cafe\u0301"), SAME),
     ("words.srt", replaced(",", "."), SAME),
     ("words.srt", encoded("cp1252"), "save it as UTF-8"),
-    ("words.srt", replaced("00:00:00,900", "00:00:00,200"), "runs from"),
     ("words.srt", replaced("00:00:00,900", "soon"), "malformed"),
     ("words.vtt", replaced("00:00:", "00:"), SAME),
     ("words.vtt", replaced("WEBVTT\n", "WEBVTT\n\nNOTE not spoken\n"), SAME),
@@ -239,7 +238,7 @@ CASES = [
     ("bank/bank.json", entry("format", 99), "newer version"),
     (MODEL, entry("preset/training", ABSENT), SAME),
     (MODEL, entry("format", 99), "newer version"),
-    (MODEL, entry("format", ABSENT), "format"),
+    (MODEL, entry("format", ABSENT), "does not describe"),
     (MODEL, entry("widths", {}), "does not describe"),
     (MODEL, entry("styles", ["calm"]), "does not describe"),
     (MODEL, entry("rest", [0.5]), "rest pose"),
@@ -285,7 +284,7 @@ COMMANDS = [
         "--continue-from talk.wav", "--transcript take.npz", "--save-cues talk.wav",
         "--save-cues bank", "-o out.wav", "-o no/out.npz", "-o bank",
         "-o talk.wav/out.npz", f"-o {LONG}.npz", "--format ../npz -o out",
-        "--format npz -o talk.wav", "--rest-ends --lookahead 0.1",
+        "--format npz -o talk.wav",
     )),
     *(f"{CONVERT} {options}" for options in (
         "--smooth -1", "--smooth nan", "--smooth 1e9", "--audio take.npz", "--map map.json",
@@ -415,7 +414,7 @@ def test_a_damaged_file_is_refused_by_name(name, damage):
 @pytest.mark.parametrize("way", RESAVED)
 @pytest.mark.parametrize("name", TEXT_FILES)
 def test_text_that_an_editor_has_saved_reads_the_same(name, way):
-    check(name, RESAVED[way], "not BVH" if (name, way) == ("take.bvh", "UTF-16") else SAME)
+    check(name, RESAVED[way], SAME)
 
 
 @pytest.mark.parametrize(("name", "edit", "refusal"), CASES)

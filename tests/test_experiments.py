@@ -30,7 +30,9 @@ def hurried(monkeypatch):
         return replace(sampler_of(settings), steps=min(settings.steps, 3))
 
     monkeypatch.setattr("gesticulate.training.export._folder", without_graph)
-    monkeypatch.setattr("performer.OnnxDenoiser", lambda folder: TorchDenoiser.load(folder, "cpu"))
+    monkeypatch.setattr(
+        "gesticulate.runtime.model.OnnxDenoiser", lambda folder: TorchDenoiser.load(folder, "cpu")
+    )
     monkeypatch.setattr("gesticulate.runtime.sampling.sampler_of", few_steps)
 
 

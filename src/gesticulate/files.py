@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from gesticulate.errors import GesticulateError
 
@@ -33,6 +34,12 @@ def check_readable(path: Path) -> None:
         with path.open("rb") as file:
             if not file.read(1):
                 raise GesticulateError(f"{path} is empty")
+
+
+def open_text(path: Path) -> TextIO:
+    """As `read_text`, for a file that is too long to hold at once."""
+    with path.open("rb") as file:
+        return path.open(encoding=json.detect_encoding(file.read(4)), errors="replace")
 
 
 def read_text(path: Path, errors: str = "replace") -> str:

@@ -148,4 +148,5 @@ class Motion:
 
     def _lacks_a_face(self) -> bool:
         jaw = self.animation.rotations[:, JAW]
-        return self.face is None and len(self) > 0 and np.ptp(jaw, axis=0).max() <= _STILL_JAW
+        is_still = len(self) > 0 and bool(np.ptp(jaw, axis=0).max() <= _STILL_JAW)
+        return self.face is None and is_still

@@ -44,7 +44,7 @@ def test_a_folder_gets_every_file_that_can_be_made(tmp_path):
     result = run("generate", "talk.wav", "gone.wav", "short.flac", "-o", "clips", "--format", "bvh")
     assert result.returncode == 1
     assert "gone.wav" in result.stderr
-    lengths = {path.name: len(Motion.load(path)) for path in (tmp_path / "clips").iterdir()}
+    lengths = {path.name: len(Motion.load(path)) for path in (tmp_path / "clips").glob("[!.]*")}
     assert lengths == {"talk.bvh": 30, "short.bvh": 15}
 
 
@@ -54,8 +54,8 @@ def test_a_folder_gets_every_file_that_can_be_made(tmp_path):
         (["missing\n.wav", "-o", "old.npz"], "No such file"),
         (["cut.wav", "-o", "old.npz"], "truncated"),
         (["film.mp4", "-o", "old.npz"], "has no sound"),
-        (["film.mp4", "-o", "film.mp4"], "is in use"),
-        (["talk.wav", "-o", "old.npz", "--save-cues", "old.npz"], "is in use"),
+        (["film.mp4", "-o", "film.mp4"], "is an input"),
+        (["talk.wav", "-o", "old.npz", "--save-cues", "old.npz"], "is an input"),
         (["talk.wav", "-o", "out.xyz"], "unknown suffix .xyz"),
         (["talk.wav", "-o", "nowhere/out.npz"], "no folder"),
         (["talk.wav", "cut.wav", "-o", "old.npz"], "--format"),

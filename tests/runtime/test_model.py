@@ -53,7 +53,7 @@ def test_it_is_a_person_standing_and_talking(talking):
 def test_nothing_pops_where_windows_meet(model, speech):
     windows = model.preset.windows
     stride = windows.frames - windows.overlap
-    joints = positions(model.generate((np.resize(speech, 240 * 16_000), 16_000)))
+    joints = positions(model.generate((np.resize(speech, 240 * 16_000), 16_000), seed=0))
     shock = np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1).mean(axis=1)
     by_place = shock[: len(shock) // stride * stride].reshape(-1, stride).mean(axis=0)
     assert by_place.max() < 1.4 * by_place.mean()

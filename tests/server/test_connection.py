@@ -95,7 +95,7 @@ def test_it_listens_on_a_clients_own_skeleton(server):
     rig = {"names": SMPLX.names, "parents": SMPLX.parents, "translations": offsets}
     with started(server, rig=rig) as stream:
         poses = until(stream, "poses")
-    assert np.shape(poses["rotations"])[1:] == (53, 4)
+    assert np.shape(poses["rotations"])[1:] == (55, 4)
     assert 80 < poses["root"][0][1] < 110
 
 

@@ -76,7 +76,7 @@ def test_an_avatar_is_moved_whatever_its_name(http, tmp_path):
     answer = generate(http, files, exclude="legs,jaw", map='{"head": "head"}')
     made = Document.parse(answer.content)
     assert made.json["asset"]["copyright"] == "mine"
-    assert len(made.json["animations"][0]["channels"]) == 53 - 10
+    assert len(made.json["animations"][0]["channels"]) == 55 - 11  # nor do the unskinned eyes turn
     assert not list(tmp_path.iterdir())
 
 

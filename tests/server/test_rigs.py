@@ -34,7 +34,7 @@ def nodes_of(actor, shift=(0, 0, 0)):
 def played(nodes, motion):
     """World positions by name, as a client finds them after assigning the poses to its nodes."""
     poser = poser_for(parse_rig(json.dumps(nodes)))
-    ready, frames = poser.describe(), poser.frames(motion)
+    ready, frames = poser.describe(), poser.pose(motion).as_lists()
     assert [nodes["names"][index] for index in ready["indices"]] == ready["joints"]
     local = np.tile(np.eye(4), (len(nodes["names"]), len(motion), 1, 1))
     for node, matrices in enumerate(local):
@@ -63,7 +63,8 @@ def test_a_clients_nodes_move_as_the_retargeter_says_wherever_they_stand(family,
 
 def test_smplx_poses_are_the_motions_own():
     poser = poser_for("smplx")
-    rotations, root = poser.pose(MOTION)
+    poses = poser.pose(MOTION)
+    rotations, root = poses.rotations, poses.root
     rotvecs = Rotation.from_quat(rotations.reshape(-1, 4)).as_rotvec()
     assert poser.joints == list(SMPLX.names)
     assert np.abs(rotvecs.reshape(MOTION.poses.shape) - MOTION.poses).max() < 1e-4

@@ -75,7 +75,7 @@ def test_from_scratch_with_an_interruption_and_then_another_person(tmp_path):
     assert (result.trained_seconds, result.held_seconds) == (23, 9)
     (held,) = Takes.read(other, 128, unwatched).held
     for folder, reported, elbow in ((base, result.before, 0), (mine, result.after, 1.2)):
-        made = gesticulate.load(folder).generate(held.audio)
+        made = gesticulate.load(folder).generate(held.audio, seed=0)
         bend = made.animation.rotations[:, SMPLX.names.index("right_elbow"), 1].mean()
         assert bend == pytest.approx(elbow, abs=0.5)
         distance = kinematic_distance([Trace(made)], [Trace(held.motion)])

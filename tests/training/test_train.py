@@ -177,7 +177,7 @@ def test_a_model_can_hear_the_sentence_alone(corpus, tmp_path):
     (tmp_path / "other.srt").write_text((corpus / "take0.srt").read_text().replace("wave", "jump"))
     model = gesticulate.load(tmp_path / "model")
     first, other_sound, other_words = (
-        model.generate(corpus / sound, transcript=words).poses[:, :66]
+        model.generate(corpus / sound, transcript=words, seed=0).poses[:, :66]
         for sound, words in [
             ("take0.wav", corpus / "take0.srt"),
             ("take1.wav", corpus / "take0.srt"),

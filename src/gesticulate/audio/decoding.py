@@ -164,6 +164,8 @@ def _opened(path: Path, part: _Part) -> Iterator[InputContainer]:
             if not container.streams.audio:
                 problem = "has no sound" if container.streams.video else "is not an audio file"
                 raise GesticulateError(f"{path} {problem}")
+            if not _track(container).cctx:
+                raise GesticulateError(f"the sound of {path} is in a codec that cannot be decoded")
             yield container
     except av.FFmpegError as error:
         raise GesticulateError(f"{path} is not an audio file, or is truncated") from error

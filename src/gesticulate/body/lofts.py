@@ -22,8 +22,9 @@ class Surface:
     @property
     def normals(self) -> Floats:
         a, b, c = np.unstack(self.vertices[self.faces], axis=1)
-        areas, count = np.repeat(cross(b - a, c - a).T, 3, axis=1), len(self.vertices)
-        return _unit(np.column_stack([np.bincount(self.faces.ravel(), x, count) for x in areas]))
+        # Not weighted by area, or the rim of a thin solid would lean to its larger side.
+        ways, count = np.repeat(_unit(cross(b - a, c - a)).T, 3, axis=1), len(self.vertices)
+        return _unit(np.column_stack([np.bincount(self.faces.ravel(), x, count) for x in ways]))
 
 
 def loft(sections: ArrayLike, axis: Floats, across: Floats, sides: int) -> Surface:

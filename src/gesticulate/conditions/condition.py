@@ -43,6 +43,8 @@ class Chosen(Condition):
     """A condition that the user sets, by an option of the same name."""
 
     default: ClassVar[Any] = None
+    moves_the_face: ClassVar[bool] = False
+    """Whether it has an effect even with a model that was not trained on it."""
 
     def check(self, value: Any) -> None:
         """Refuse a value that no model could take."""

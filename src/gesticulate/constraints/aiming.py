@@ -6,6 +6,7 @@ Points are in metres from the floor under the place where the motion starts, fac
 from bisect import bisect_left
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats, smoothstep
 from gesticulate.body.kinematics import forward_kinematics
@@ -57,7 +58,7 @@ class Looks:
         stale = max(0, bisect_left(self._frames, frame - TURNING * self._space.layout.fps) - 1)
         del self._frames[:stale], self._points[:stale]
 
-    def points_at(self, frames: Floats) -> Floats:
+    def points_at(self, frames: ArrayLike) -> Floats:
         """What the eyes are on, (frames, 3)."""
         return np.array([FAR_AHEAD, *self._points])[np.searchsorted(self._frames, frames, "right")]
 

@@ -80,7 +80,7 @@ class Prepared:
 def store(path: Path, values: NDArray[Any]) -> None:
     """By way of memory: when the disk fills, `np.save` may cut a file short without an error."""
     np.save(buffer := io.BytesIO(), values)
-    path.write_bytes(buffer.getbuffer())
+    path.write_bytes(buffer.getvalue())
 
 
 def mapped(path: Path) -> NDArray[Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -93,20 +95,31 @@ def _check_bank_or_vacant(folder: Path) -> None:
 
 def _store(folder: Path, gesture: StoredGesture, animation: Animation, overwrite: bool) -> None:
     """Add a clip and its entry, while any other process that adds to this bank waits."""
-    from filelock import FileLock
+    with explained("write", folder), _locked(folder):
+        old = BankIndex.read(folder).gestures if (folder / BankIndex.FILE).exists() else ()
+        gestures = {each.name: each for each in old}
+        if gesture.name in gestures and not overwrite:
+            raise GesticulateError(
+                f"{folder} already has {gesture.name}; replace it with --overwrite"
+            )
+        gestures[gesture.name] = gesture
+        Motion.from_animation(animation).save(gesture.path(folder))
+        BankIndex(format=BankIndex.FORMAT, gestures=tuple(gestures.values())).write(folder)
 
-    with explained("write", folder):
-        folder.mkdir(exist_ok=True)
-        with FileLock(folder / _LOCK):
-            old = BankIndex.read(folder).gestures if (folder / BankIndex.FILE).exists() else ()
-            gestures = {each.name: each for each in old}
-            if gesture.name in gestures and not overwrite:
-                raise GesticulateError(
-                    f"{folder} already has {gesture.name}; replace it with --overwrite"
-                )
-            gestures[gesture.name] = gesture
-            Motion.from_animation(animation).save(gesture.path(folder))
-            BankIndex(format=BankIndex.FORMAT, gestures=tuple(gestures.values())).write(folder)
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Make the folder and hold its lock. If nothing is added, nothing is left."""
+    from filelock import SoftFileLock
+
+    is_new = not folder.exists()
+    try:
+        with SoftFileLock(folder / _LOCK):
+            yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def preview_gesture(

@@ -83,7 +83,7 @@ class Manifest(Record):
             if name in self.widths:
                 code = np.array(condition.encode(value, self.preset, self.styles), np.float32)
                 encoded |= {name: code} if len(code) else {}
-            elif value != condition.default:
+            elif value != condition.default and not condition.moves_the_face:
                 raise GesticulateError(f"this model was not trained to change its {name}")
         return encoded
 

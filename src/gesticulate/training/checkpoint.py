@@ -61,11 +61,10 @@ class Checkpoint:
             "iterations_done": self.iterations_done,
             "trainer": self.trainer,
         }
-        torch.save(
-            state, buffer := io.BytesIO()
-        )  # into a file, it would garble the system's errors
+        # Saving into a file would garble the system's errors.
+        torch.save(state, buffer := io.BytesIO())
         with whole(path_for(output)) as draft:
-            draft.write_bytes(buffer.getbuffer())
+            draft.write_bytes(buffer.getvalue())
 
     def after_shipped(self, preset: str | None) -> Checkpoint:
         """With the normalisation of the shipped model that it began from, if it stored none.

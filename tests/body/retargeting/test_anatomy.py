@@ -50,7 +50,7 @@ def test_the_toes_tell_left_from_right(mirror, facing):
 
 
 def test_smplx_is_its_own_rig():
-    assert found(SMPLX) == {name: j for j, name in enumerate(SMPLX.names) if "eye" not in name}
+    assert found(SMPLX) == {name: j for j, name in enumerate(SMPLX.names)}
 
 
 def test_a_map_overrides_a_joint_and_can_drop_one():

@@ -220,7 +220,7 @@ def _consistent(
         free = joint not in joints.values() and (name in chosen or joint not in chosen.values())
         if in_order and free:
             joints[name] = joint
-        elif name in chosen or name in REQUIRED:
+        elif name in REQUIRED or (name in chosen and "eye" not in name):  # eyes may hang anywhere
             problem = "is another joint already" if in_order else f"is not below {ancestors[-1]}"
             raise GesticulateError(f"{tree.skeleton.names[joint]!r} cannot be {name}: it {problem}")
     return joints

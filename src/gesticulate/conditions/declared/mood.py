@@ -17,6 +17,7 @@ class Mood(Streamed, Chosen):
     """Arousal and valence, each from -1 to 1: the voice's own arousal, unless a mood is chosen."""
 
     name, default = "mood", "auto"
+    moves_the_face = True
 
     def recipe(self, preset: Preset) -> object:
         return "arousal"

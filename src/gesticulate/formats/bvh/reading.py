@@ -13,6 +13,7 @@ from gesticulate.body.animation import BLOCK, Animation
 from gesticulate.body.euler import euler_to_quaternion
 from gesticulate.body.rotations import quaternion_to_rotvec
 from gesticulate.errors import GesticulateError
+from gesticulate.files import open_text
 from gesticulate.formats.bvh import hierarchy
 from gesticulate.formats.bvh.hierarchy import POSITIONS, Node
 from gesticulate.formats.contents import Contents, check_length
@@ -78,7 +79,7 @@ read_avatar = read
 
 def load(path: Path) -> BvhFile:
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with open_text(path) as file:
             nodes = hierarchy.parse(file)
             # A decimal comma is what exporters write on much of the world's computers.
             lines = (line.replace(",", ".") for line in file if not line.isspace())

@@ -10,6 +10,8 @@ from gesticulate.words.transcripts.markup import Passage
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.:](\d{1,6}))?"
 _TIMES = re.compile(rf"\s*{_TIME}\s*--?>\s*{_TIME}(?:\s.*)?")
 _TIMES_LINE = re.compile(r"^(?=.*\d[ \t]*-->|[\d:,. \t]+->[ \t]*\d+:)(.*)$", re.MULTILINE)
+# Automatic captions open with a line of one space, which ends nothing.
+_BLANK_AFTER_TEXT = re.compile(r"\n\n|(?<=\S)[ \t]*\n[ \t]+\n")
 _WORD_TIME = re.compile(r"<[\d:.]+>")
 _STYLING = re.compile(r"</?\w[^<>]*>|\{(?:\\|\w:)[^{}]*\}")
 
@@ -24,7 +26,7 @@ def passages(text: str) -> list[Passage]:
     found, shown = [], ""
     for place, (times, body) in enumerate(zip(parts[::2], parts[1::2], strict=True), start=1):
         if is_vtt:  # notes and the next subtitle's name follow an empty line
-            body = body.partition("\n\n")[0]
+            body = _BLANK_AFTER_TEXT.split(body)[0]
         body = re.sub(r"\\[Nnh]", "\n", _STYLING.sub("", _WORD_TIME.sub("", body)))
         lines = [line.strip() for line in html.unescape(body).strip().split("\n")]
         if is_numbered and 2 * place < len(parts) and lines[-1].lstrip("\ufeff").isdigit():
