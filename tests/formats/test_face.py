@@ -10,6 +10,7 @@ from installed import need_blender
 
 import gesticulate
 from gesticulate import GesticulateError, Motion
+from gesticulate.body.smplx import JAW
 from gesticulate.face.track import BLENDSHAPES, VISEMES
 from gesticulate.files import DEMO_SPEECH
 
@@ -99,5 +100,7 @@ def test_the_csv_is_that_of_live_link_face(tmp_path, talking):
 
 
 def test_a_motion_with_no_face_gets_one_from_its_sound_track(tmp_path, talking):
-    replace(talking, face=None).save(path := tmp_path / "talk.npz", audio=DEMO_SPEECH)
+    poses = talking.poses.copy()
+    poses[:, 3 * JAW] = 0
+    replace(talking, poses=poses, face=None).save(path := tmp_path / "talk.npz", audio=DEMO_SPEECH)
     np.testing.assert_allclose(Motion.load(path).face.visemes, talking.face.visemes, atol=1e-4)

@@ -72,7 +72,7 @@ def test_the_recordings_quality_does_not_change_how_lively_it_is(model, speech, 
 def test_silence_is_calm_but_not_frozen(model, talking):
     silent = model.generate((np.zeros(30 * 16_000), 16_000))
     assert 0.03 < liveliness(silent) / liveliness(talking) < 0.4
-    assert silent.poses[:, 3 * JAW].max() < 0.003
+    assert not silent.poses[:, 3 * JAW].any()
 
 
 def test_a_long_speech_stays_near_where_it_began(model, speech):

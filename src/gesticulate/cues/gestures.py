@@ -1,9 +1,8 @@
 """What the `gestures` command does: list a bank, add to one, and show a gesture."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np

@@ -28,11 +28,18 @@ _QUICK = gains(mouthPressLeft=1, mouthPressRight=1, mouthRollLower=1, tongueOut=
 def mouth(voice: Voice) -> Floats:
     """The face's channels, (frames, 67), with only the mouth's filled."""
     shapes, spreads = _learnt()
-    quick, jaw, lips = (spreads @ voice.sounds).swapaxes(0, 1)
-    # The lips meet for a p, b or m however short it is, and nearly so for an f or a v.
-    shut, bitten = smoothstep(voice.sounds[:, NOW, [_PP, _FF]], 0.12, 0.45).T
-    quick *= 1 - 0.5 * shut[:, None] ** 4
-    quick[:, _PP] += 0.5 * shut**4
+    # What is very likely silence leaves the mouth quite still.
+    sounds = voice.sounds * smoothstep(voice.sounds.sum(axis=2, keepdims=True), 0.15, 0.3)
+    quick, jaw, lips = (spreads @ sounds).swapaxes(0, 1)
+    now = sounds[:, NOW]
+    # A consonant takes the lips of the vowels around it, but a vowel keeps its own.
+    lips += now[:, _AA:].sum(axis=1, keepdims=True) * (quick - lips)
+    # The lips meet for a p, b or m however short it is, and nearly so for an f or a v. Open lips
+    # on one of these are noticed more than lips that meet too often.
+    shut, bitten = smoothstep(now[:, [_PP, _FF]], 0.025, 0.17).T
+    pressed = 0.5 * smoothstep(now[:, _PP], 0.25, 0.45)
+    quick *= 1 - pressed[:, None]
+    quick[:, _PP] += pressed
 
     channels = np.where(_QUICK, quick @ shapes, lips @ shapes)
     effort = 0.82 + 0.18 * clamped(voice.prosody[:, LOUDNESS], 0, 1.8)

@@ -2,12 +2,17 @@ from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from gesticulate.arrays import Floats
 from gesticulate.conditions.condition import Chosen
+from gesticulate.diffusion.windows import Tiling
 from gesticulate.errors import GesticulateError
 from gesticulate.settings import Preset
 
 MAX_ENERGY = 2
+LISTLESS, EXCITED = 0.4, 1.2
+"""Factors of the energy at either end of arousal. More would need the network's second run."""
 
 
 class Energy(Chosen):
@@ -25,6 +30,17 @@ class Energy(Chosen):
     def encode(self, value: float, preset: Preset, styles: Sequence[str]) -> list[float]:
         usual = preset.diffusion.usual_energy
         return [np.interp(value, (0, 1, MAX_ENERGY), (0, usual, MAX_ENERGY)) - 1]
+
+    def roused(self, code: Floats, arousal: ArrayLike) -> Floats:
+        """The denoiser's input (1,) at each `arousal` (...,), as (..., 1)."""
+        factor = np.interp(arousal, (-1, 0, 1), (LISTLESS, 1, EXCITED))[..., None]
+        return (np.minimum((code + 1) * factor, MAX_ENERGY) - 1).astype(np.float32)
+
+    def windows(self, values: Floats, tiling: Tiling, lead: int, preset: Preset) -> Floats:
+        if values.ndim == 1:
+            return super().windows(values, tiling, lead, preset)
+        frames = (np.arange(tiling.frames) - lead).clip(0, len(values) - 1)
+        return tiling.split(values[frames]).mean(axis=1)
 
 
 ENERGY = Energy()

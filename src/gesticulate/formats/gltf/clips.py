@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, product
 from typing import NamedTuple
 
@@ -77,13 +78,21 @@ def choose_clip(
     held: Curves = {}
     for clip in sorted(document.all("animations"), key=rank):
         bones = dict(_curves(accessors, clip, set(product(nodes, _WIDTHS))))
-        curves = bones | dict(_curves(accessors, clip, set(product(morphed, ["weights"]))))
+        curves = dict(bones)
+        for part in [*filter(partial(_is_same_take, clip), document.all("animations")), clip]:
+            curves.update(_curves(accessors, part, set(product(morphed, ["weights"]))))
         if any(np.ptp(curve.values, axis=0).max() > 1e-3 for curve in bones.values()):
             return curves
         held = held or (curves if bones else {})
     if not held:
         raise GesticulateError("it has no animation of its skeleton")
     return held
+
+
+def _is_same_take(clip: Json, other: Json) -> bool:
+    """Blender splits an FBX's take into a clip for each object, named OBJECT|TAKE."""
+    ours, theirs = (str(each.get("name")).partition("|")[2] for each in (clip, other))
+    return bool(ours) and ours.rpartition("|")[2] == theirs.rpartition("|")[2]
 
 
 def _names(clip: Json) -> tuple[str, str]:
