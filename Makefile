@@ -10,6 +10,7 @@ demo test lint develop:
 benchmark: develop
 	.venv/bin/python benchmarks/speed.py
 
-# Retrains the shipped model into build/. docs/model-card.md says what DATA holds.
+# Retrains the shipped body and face into build/. Their cards in docs/ say what DATA holds.
 model: develop
 	.venv/bin/python scripts/train_compact.py "$(DATA)" -o build
+	.venv/bin/python scripts/train_face.py "$(DATA)" -o build

@@ -28,10 +28,6 @@ _MATCHING: Changes = {
     "training": {"iterations": 1150, "batch_size": 24, "learning_rate": 1e-3, "cool_down": 0.6}
     | {"ema": 0.98, "checkpoint_every": 100},
 }
-_LESSONS: Changes = {
-    "conditions": {"audio_encoder": "voice", "more": ("mood",), "dropout": 0},
-    "augmentation": {"lessons": 5000, "paused": 0.5, "pace": 0.92, "strokes": 0.01},
-}
 _COMPACT_DANCE: Changes = {
     "conditions": {"sound": "music"},
     "network": {"width": 160, "layers": 6, "root_width": 64, "root_layers": 2},
@@ -89,9 +85,6 @@ PRESETS: dict[str, list[Changes]] = {
     "compact-pretraining": [{"training": {"iterations": 1500, "cool_down": 0.2}}],
     "compact-distillation": [_COMPACT, _DISTILLATION],
     "compact-matching": [_COMPACT, _MATCHING],
-    "listening": [_COMPACT, _LESSONS],
-    "listening-distillation": [_COMPACT, _LESSONS, _DISTILLATION],
-    "listening-matching": [_COMPACT, _MATCHING, _LESSONS],
     "dance": [_COMPACT_DANCE],
     "didiffges": [_AS_PUBLISHED, _DIDIFFGES],
     "didiffges-dance": [_AS_PUBLISHED, _DIDIFFGES, _DANCE],

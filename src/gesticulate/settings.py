@@ -20,8 +20,8 @@ type Share = Annotated[float, Field(ge=0, le=1)]
 
 LIVE_PAST = LIVE_FUTURE = 24
 """A stream's window: the settled frames that it looks back on, and those that it plans."""
-OWN_ENCODERS = ("prosody", "voice", "waveform")
 ADJUSTABLE = (
+    "conditions.speech_only",
     "integration.",
     "channels.plant_feet",
     *(f"diffusion.{key}" for key in ("steps", "sampler", "eta", "guidance", "usual_energy")),
@@ -42,9 +42,10 @@ class Channels(Settings):
 
 class Conditions(Settings):
     sound: Literal["speech", "music"] = "speech"
+    speech_only: bool = False
+    """When generating from prosody, take music, hum and clicks for silence."""
     audio_encoder: str = "prosody"
-    """Either prosody; voice, the prosody of speech alone; waveform; none; or the name or folder
-    of a `transformers` model."""
+    """Either prosody, waveform, none, or a `transformers` model's name or folder."""
     text_encoder: str = "none"
     """A `transformers` model for the sentence embedding."""
     words: bool = False
@@ -61,7 +62,7 @@ class Conditions(Settings):
     @property
     def speech_prosody(self) -> bool:
         """Whether the `speech` condition is the features of `audio.prosody`, and no others."""
-        return self.sound == "speech" and self.audio_encoder in ("prosody", "voice")
+        return self.sound == "speech" and self.audio_encoder == "prosody"
 
 
 class Network(Settings):
@@ -168,11 +169,6 @@ class Augmentation(Settings):
     speed: Annotated[float, Field(ge=0, le=0.5)] = 0.12
     """Largest change of speed, as a logarithm."""
     retimed: Share = 0.85
-    lessons: CountOrZero = 0
-    """So many taught pairs, in which a voice chooses among the takes' gestures, are trained on in
-    place of the takes themselves."""
-    strokes: Weight = 0.0
-    """In lessons, the reward for a stroke just before each stress."""
     warps: Count = 8
     """Time warps to choose among; more ties the motion more tightly to the sound."""
     pace: Annotated[float, Field(ge=0.5, le=2)] = 1.0
@@ -231,12 +227,6 @@ class Preset(Settings):
             raise ValueError("an adversary goes with neither teacher_steps nor matching")
         if self.objective.matching and (self.training.batch_size < 2 or self.diffusion.steps > 20):
             raise ValueError("matching needs a batch_size of 2 or more, and at most 20 steps")
-        if self.augmentation.lessons and not (
-            self.conditions.speech_prosody
-            and self.channels.fps == 30
-            and self.windows.frames <= 512
-        ):
-            raise ValueError("lessons need prosody at 30 fps, in windows of at most 512 frames")
         if self.conditions.audio_encoder == "waveform" and self.augmentation.speed:
             raise ValueError("a waveform cannot change speed; set augmentation.speed=0")
         return self

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gesticulate.audio.listener import AROUSAL, PROSODY, VOICE, Listener, listen
+from gesticulate.audio.listener import AROUSAL, PROSODY, Listener, listen
 from gesticulate.audio.source import Audio
 from gesticulate.files import DEMO_SPEECH
 
@@ -20,8 +20,8 @@ NOT_SPEECH = {
 
 def let_through(samples):
     """The share of the loudness that is taken for speech."""
-    heard = listen([samples.astype("f4")])
-    return heard[:, VOICE][:, 0].sum() / heard[:, PROSODY][:, 0].sum()
+    speech, all_of_it = (listen([samples.astype("f4")], only)[:, PROSODY] for only in (True, False))
+    return speech[:, 0].sum() / all_of_it[:, 0].sum()
 
 
 @settings(max_examples=5)

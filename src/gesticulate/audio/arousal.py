@@ -2,7 +2,7 @@
 
 An effortful voice has more of its power above 500 Hz, and an excited one's pitch moves faster. The
 weights are a least-squares fit to Berlin EmoDB's angry, happy, neutral and sad speakers, with
-LibriSpeech's readers as neutral. `scripts/train_face.py` prints how well they fit.
+LibriSpeech's readers as neutral.
 """
 
 import numpy as np

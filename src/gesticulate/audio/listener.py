@@ -10,10 +10,9 @@ from gesticulate.audio import phones
 from gesticulate.audio.arousal import Arousal
 from gesticulate.audio.prosody import LOUDNESS, VOICING, Prosody
 
-PROSODY, VOICE, AROUSAL = slice(0, 3), slice(3, 6), 6
-PHONES = slice(7, 7 + phones.WIDTH)
+PROSODY, AROUSAL, PHONES = slice(0, 3), 3, slice(4, 4 + phones.WIDTH)
 WIDTH = PHONES.stop
-"""The columns of what is heard. `VOICE` is the prosody of speech alone. Silence is all zeros."""
+"""The columns of what is heard. Silence is all zeros."""
 _EVIDENCE_KEPT = 0.93
 _SURE = 0.04, 0.2
 """Between these, recent evidence of speech lets the sound through."""
@@ -24,7 +23,9 @@ _JUST_HEARD = slice((0 - phones.DELAYS[0]) * _SOUNDS, (2 - phones.DELAYS[0]) * _
 class Listener:
     """Push mono samples at `prosody.RATE`, cut anywhere; get (frames, `WIDTH`) once ready."""
 
-    def __init__(self) -> None:
+    def __init__(self, speech_only: bool = False) -> None:
+        """With `speech_only`, the prosody of any other sound is that of silence."""
+        self._speech_only = speech_only
         self._prosody, self._phones, self._arousal = Prosody(), phones.PhoneReader(), Arousal()
         self._evidence: Floats = np.zeros(())
 
@@ -51,14 +52,14 @@ class Listener:
         kept = np.full(len(rows), _EVIDENCE_KEPT)
         evidence = leaky_sum(kept, (1 - kept) * sure, self._evidence)
         self._evidence = evidence[-1]
-        rows[:, PROSODY] = prosody
-        rows[:, VOICE] = voice = prosody * smoothstep(evidence, *_SURE)[:, None]
+        voice = prosody * smoothstep(evidence, *_SURE)[:, None]
+        rows[:, PROSODY] = voice if self._speech_only else prosody
         weight = voice[:, VOICING] ** 2 * clamped(voice[:, LOUDNESS], 0, 1)
         rows[:, AROUSAL] = self._arousal.push(weight, *self._prosody.timbre)
         return rows
 
 
-def listen(blocks: Iterable[Floats]) -> Floats:
+def listen(blocks: Iterable[Floats], speech_only: bool = False) -> Floats:
     """A `Listener`'s rows for a whole recording, from its consecutive blocks."""
-    listener = Listener()
+    listener = Listener(speech_only)
     return np.concatenate([*map(listener.push, blocks), listener.finish()])

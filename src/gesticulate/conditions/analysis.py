@@ -23,12 +23,13 @@ class Analysis:
         words: Callable[[], Sequence[Word]] = tuple,
         device: str = "cpu",
         progress: Progress = unwatched,
+        speech_only: bool = False,
     ) -> None:
         """Listen to `audio`, block by block. `words` is called only if a condition needs them."""
         self.audio, self.words, self.device = audio, words, device
         self.checksum = 0
         """Of the samples, so the same for one sound under any name."""
-        self.heard = listen(self._blocks(progress))
+        self.heard = listen(self._blocks(progress), speech_only)
         """A `Listener`'s row for each frame at 30 fps."""
 
     @property

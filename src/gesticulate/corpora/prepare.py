@@ -22,7 +22,6 @@ from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.files import PathLike
 from gesticulate.presets import find_preset
 from gesticulate.progress import Progress, unwatched
-from gesticulate.settings import OWN_ENCODERS
 
 MAX_THREADS = 8
 
@@ -66,7 +65,7 @@ def prepare(
     if any(choice.recording.audio for choice in chosen):
         # Now, so that an encoder that is missing is reported before the long work.
         features.of_sound(Analysis(Audio.open((np.zeros(RATE), RATE)), device=device))
-    pretrained = settings.conditions.audio_encoder not in OWN_ENCODERS
+    pretrained = settings.conditions.audio_encoder not in ("prosody", "waveform")
     threads = min(MAX_THREADS, os.cpu_count() or 1)
 
     def convert(choice: Selected) -> tuple[Take, Conversion] | Skipped:

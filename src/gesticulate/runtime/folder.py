@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import field_validator
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from gesticulate.arrays import Floats
 from gesticulate.conditions import CHOSEN, CONDITIONS, MEASURED, STREAMED
+from gesticulate.conditions.declared.energy import ENERGY
+from gesticulate.conditions.declared.mood import MOOD
 from gesticulate.conditions.declared.speech import SPEECH
 from gesticulate.errors import GesticulateError, needs_extra, unknown
 from gesticulate.files import PathLike, explained
@@ -86,6 +89,16 @@ class Manifest(Record):
             elif value != condition.default and not condition.moves_the_face:
                 raise GesticulateError(f"this model was not trained to change its {name}")
         return encoded
+
+    def roused(self, manner: dict[str, Floats], arousal: ArrayLike) -> dict[str, Floats]:
+        """An encoded `manner`, with an energy that follows the arousal of one or more frames.
+
+        It is unchanged for a model that has no energy, hears music, or was trained on moods.
+        """
+        hears_speech = self.preset.conditions.sound == "speech"
+        if ENERGY.name not in manner or MOOD.name in self.widths or not hears_speech:
+            return manner
+        return manner | {ENERGY.name: ENERGY.roused(manner[ENERGY.name], arousal)}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from gesticulate.audio.source import Audio, AudioLike
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions.analysis import Analysis
 from gesticulate.conditions.declared.energy import ENERGY
+from gesticulate.conditions.declared.mood import arousal_in
 from gesticulate.conditions.features import Features
 from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
@@ -90,7 +91,10 @@ class Model:
         """As `generate`, with options that are already parsed."""
         manifest, audio = self._adjusted(options), Audio.open(speech)
         direction = Direction(audio, options, self._device, progress)
-        analysis = Analysis(audio, lambda: direction.transcript.words, self._device, progress)
+        speech_only = manifest.preset.conditions.speech_only
+        analysis = Analysis(
+            audio, lambda: direction.transcript.words, self._device, progress, speech_only
+        )
         cues = direction.cues()
         seed = options.seed_or(analysis.checksum if options.retake is None else _fresh_seed())
         _check_within(cues, analysis.frames / FPS)
@@ -103,7 +107,8 @@ class Model:
             features = self._features.of_sound(analysis, manifest.widths)
             heard = analysis.heard if self.preset.conditions.sound == "speech" else None
             sampling = self._sampling(manifest, seed, progress)
-            features |= manifest.encode_manner(options.manner)
+            arousal = arousal_in(analysis.heard, options.mood)
+            features |= manifest.roused(manifest.encode_manner(options.manner), arousal)
             if options.between:
                 cues = [cue for cue in cues if options.between[0] <= cue.at <= options.between[1]]
                 motion = perform_retake(

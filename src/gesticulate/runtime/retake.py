@@ -66,8 +66,9 @@ def perform_retake(
     if stop < len(clip):
         constraints.append(preceding(old[count:], preset, count))
     lead = len(past.channels) if first else 0
+    rates = {name: condition.rate(preset) for name, condition in MEASURED.items()}
     later = {
-        name: values[first // (FPS // MEASURED[name].rate(preset)) :] if values.ndim > 1 else values
+        name: values[first * rates.get(name, FPS) // FPS :] if values.ndim > 1 else values
         for name, values in features.items()
     }
     clean = sampling.run(later, range(-lead, count + EASE_FRAMES), constraints)[lead:][:count]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from gesticulate.arrays import Floats
 from gesticulate.audio.source import MAX_SECONDS
 from gesticulate.body.smplx import FPS
-from gesticulate.conditions.declared.mood import chosen_mood
+from gesticulate.conditions.declared.mood import arousal_in, chosen_mood
 from gesticulate.constraints.joins import Past, fading_from, fading_into, stepping_into
 from gesticulate.constraints.posture import stance_channels
 from gesticulate.cues.cue import Cue
@@ -57,13 +57,13 @@ class Stream:
         preset, before = model.preset, options.continue_from
         self._model, self._space, self._options = model, space, options
         self._finished, self._floor = False, 0
-        self._manners = {0: model.encode_manner(options.manner)}
+        self._manners = {0: options}
         """By the frame from which each holds."""
         past = (
             Past.at_rest(space, LIVE_PAST) if before is None else Past.of(before, space, LIVE_PAST)
         )
         lookahead = options.lookahead or DEFAULT_LOOKAHEAD
-        self._hearing = Hearing(sample_rate, LIVE_PAST)
+        self._hearing = Hearing(sample_rate, LIVE_PAST, preset.conditions.speech_only)
         self._staging = staging = Staging(options, space, preset, past)
         known = staging.familiar(past.channels)
         self._planner = Planner(preset, denoiser, space, known, seed, lookahead)
@@ -149,11 +149,12 @@ class Stream:
         if others := manner.keys() - self._options.manner.keys():
             raise TypeError(f"adjust() got an unexpected keyword argument {others.pop()!r}")
         options = replace(self._options, **{k: v for k, v in manner.items() if v is not None})
-        conditions, first = self._model.encode_manner(options.manner), self._first_to_change(now)
+        self._model.encode_manner(options.manner)  # refuses a manner that the model lacks
+        first = self._first_to_change(now)
         if look_at is not None:
             self._staging.looks.turn(first, self._staging.local(parse_point(look_at)))
         self._options = options
-        self._change_manner(first, conditions)
+        self._change_manner(first)
         self._playout.go_back(first)
         self._playout.mood = chosen_mood(options.mood)
         self._planner.cut(first)
@@ -167,7 +168,7 @@ class Stream:
             self._hearing.idle(at - self.time)
         self._hearing.cut(frame, at)
         self._hearing.close()
-        self._change_manner(frame, self._model.encode_manner(self._options.manner))
+        self._change_manner(frame)
         self._playout.go_back(frame)
         self._staging.gestures.cut(frame)
         self._planner.cut(frame)
@@ -204,7 +205,10 @@ class Stream:
 
     @property
     def _manner(self) -> dict[str, Floats]:
-        return self._manners[max(f for f in self._manners if f <= self._planner.settled.stop)]
+        frame = self._planner.settled.stop
+        options = self._manners[max(first for first in self._manners if first <= frame)]
+        arousal = arousal_in(self._hearing.row(frame), options.mood)
+        return self._model.roused(self._model.encode_manner(options.manner), arousal)
 
     def _ready(self) -> Motion:
         first, pieces = self._playout.frames, []
@@ -226,10 +230,10 @@ class Stream:
         self._planner.settled.forget(needed)
         self._hearing.forget(needed)
 
-    def _change_manner(self, first: int, conditions: dict[str, Floats]) -> None:
+    def _change_manner(self, first: int) -> None:
         oldest = max(frame for frame in self._manners if frame <= self._floor)
         kept = {frame: each for frame, each in self._manners.items() if oldest <= frame < first}
-        self._manners = kept | {first: conditions}
+        self._manners = kept | {first: self._options}
 
     def _first_to_change(self, now: float | None) -> int:
         return self._playout.frames if now is None else self._frame_at("now", now)

@@ -1,6 +1,5 @@
 """Training windows, drawn from a pool of takes with augmentation."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -12,17 +11,14 @@ from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import Manifest
 from gesticulate.runtime.live.planning import KNOWN_FRAMES
 from gesticulate.settings import LIVE_FUTURE, LIVE_PAST
-from gesticulate.training.lessons import LATE_EVERY, Lessons
 from gesticulate.training.pool import Pool
-from gesticulate.training.resting import Resting
+from gesticulate.training.resting import Resting, rest_pose
 from gesticulate.training.retiming import Retimer
 
 MEAN_HORIZON_FRAMES = 10
 SHORTEST_HORIZON_SHARE = 0.5
 """Of live windows, those that hear just the two frames that a lookahead of 0.1 s gives."""
 USUAL_ENERGY_SHARE = 0.6
-SOON_FRAMES = 6
-"""A stream that hears fewer than these ahead cannot prepare for a phrase."""
 REMEMBERED_TAKES = 2048
 _PER_WINDOW = {name for name, condition in CONDITIONS.items() if not condition.per_frame}
 _DROPPED = {name for name, condition in CONDITIONS.items() if condition.dropped}
@@ -33,9 +29,8 @@ class Examples:
 
     def __init__(self, pool: Pool, model: Manifest) -> None:
         self._live_share = model.preset.augmentation.live
-        self.lessons = lessons = Lessons(pool, model.preset) if pool.teaches else None
-        self._long = _Windows(pool, model, lessons, live=False)
-        self._short = _Windows(pool, model, lessons, live=True) if self._live_share else self._long
+        self._long = _Windows(pool, model, live=False)
+        self._short = _Windows(pool, model, live=True) if self._live_share else self._long
 
     def batch(self, size: int, rng: np.random.Generator) -> dict[str, Floats]:
         """`clean` channels and the denoiser's conditions. One that a take lacks is all zeros.
@@ -49,8 +44,8 @@ class Examples:
 
 
 class _Windows:
-    def __init__(self, pool: Pool, model: Manifest, lessons: Lessons | None, live: bool) -> None:
-        preset, self._lessons = model.preset, lessons
+    def __init__(self, pool: Pool, model: Manifest, live: bool) -> None:
+        preset = model.preset
         self._pool, self._model, self._preset, self._live = pool, model, preset, live
         self._settings, self._layout = preset.augmentation, Representation(preset.channels)
         self.frames = LIVE_PAST + LIVE_FUTURE if live else preset.windows.frames
@@ -61,7 +56,7 @@ class _Windows:
         remembered = lru_cache(REMEMBERED_TAKES)
         self._dynamics = remembered(lambda take: self._retimer.dynamics(self._channels(take)))
         self._mean = remembered(lambda take: self._channels(take).mean(axis=0))
-        self._rest = remembered(pool.rest_of)
+        self._rest = remembered(lambda style: rest_pose(self._layout, pool.sample_of(style)))
 
     def batch(self, size: int, rng: np.random.Generator) -> dict[str, Floats]:
         batch = {
@@ -70,36 +65,15 @@ class _Windows:
             )
             for name, width in (self._model.widths | {"clean": self._layout.count}).items()
         }
-        # Across styles or energies, matching could make up for a lack in one with another.
-        alike = bool(self._preset.objective.matching) and not self._live
-        draw = self._taught if self._lessons else self._recorded
-        for row, example in enumerate(draw(size, alike, rng)):
-            dropped = _DROPPED if rng.random() < self._preset.conditions.dropout else set()
-            for name in example.keys() & batch.keys() - dropped:
-                batch[name][row] = example[name]
-        return batch
-
-    def _recorded(
-        self, size: int, alike: bool, rng: np.random.Generator
-    ) -> Iterator[dict[str, Floats]]:
         takes, energy = self._pool.motions, None
-        if alike:
+        # Across styles or energies, matching could make up for a lack in one with another.
+        if self._preset.objective.matching and not self._live:
             takes, energy = takes.of_style(takes.draw(rng).style), self._energy(rng)
-        return (self._example(takes.draw(rng), energy, rng) for _ in range(size))
-
-    def _taught(
-        self, size: int, alike: bool, rng: np.random.Generator
-    ) -> Iterator[dict[str, Floats]]:
-        assert self._lessons
-        count = len(self._lessons.manners)
-        among = self._lessons.alike(int(rng.integers(count)), 2 * size) if alike else range(count)
-        for _ in range(size):
-            known, heard = self._known_and_heard(rng)
-            number = among[rng.integers(len(among))]
-            is_late = self._live and heard.sum() < LIVE_PAST + SOON_FRAMES
-            if is_late or number % LATE_EVERY == 0:
-                number = min(number - number % LATE_EVERY + (not is_late), count - 1)
-            yield self._lessons.window(number, self.frames, rng) | {"known": known, "heard": heard}
+        for row in range(size):
+            for name, values in self._example(takes.draw(rng), energy, rng).items():
+                if name in batch:
+                    batch[name][row] = values
+        return batch
 
     def _example(
         self, take: Take, energy: float | None, rng: np.random.Generator
@@ -117,6 +91,8 @@ class _Windows:
             example |= {"clean": self._layout.mirror(example["clean"]), "mirrored": np.ones(1)}
         example |= {"known": known, "heard": heard * ("stress" in example)}
         example["style"] = np.array([style == take.style for style in self._model.styles], "f4")
+        if rng.random() < self._preset.conditions.dropout:
+            return {name: example[name] for name in example if name not in _DROPPED}
         return example
 
     def _energy(self, rng: np.random.Generator) -> float:

@@ -19,6 +19,7 @@ from gesticulate.training.examples import Examples
 from gesticulate.training.export import export
 from gesticulate.training.monitor import Monitor, quiet_writer
 from gesticulate.training.pool import Pool
+from gesticulate.training.resting import rest_pose
 from gesticulate.training.trainer import Trainer
 
 
@@ -80,19 +81,19 @@ def describe(
         raise GesticulateError(f"the data has no training motion of {seconds:.1f} s or more")
     seen = [*(init.manifest.trained_on if init else ()), *(take.name for take in takes)]
     layout, styles = Representation(preset.channels), pool.styles()
-    rest = pool.rest_of(styles[0] if styles else takes[0].style)
+    rest = rest_pose(layout, pool.sample_of(styles[0] if styles else takes[0].style))
     model = Manifest(
         format=Manifest.FORMAT,
         preset=preset,
         widths=pool.widths(),
         styles=styles,
-        trained_on=sorted({*seen, *(take.name for take in pool.idles.takes + pool.stances.takes)}),
+        trained_on=sorted({*seen, *(take.name for take in pool.idles.takes)}),
         terms=" ".join(dict.fromkeys(filter(None, [init.manifest.terms if init else "", terms]))),
         rest=tuple(round(value, 4) for value in rest.tolist()),
     )
     if init and not preset.training.renormalise:
         return model, init.normalisation
-    channels = (pool.feature(take, "channels") for take in takes + pool.stances.takes)
+    channels = (pool.feature(take, "channels") for take in takes)
     return model, Normalisation.fit(layout, channels)
 
 

@@ -11,15 +11,10 @@ from gesticulate.body.smplx import FPS
 from gesticulate.conditions import CONDITIONS, MEASURED
 from gesticulate.conditions.features import Features
 from gesticulate.corpora.prepared import TAKES, Prepared, Split, Take, damaged
-from gesticulate.representation.channels import Representation
 from gesticulate.settings import Preset
-from gesticulate.training.resting import rest_pose
 
 IDLE_STYLE = "idle"
 """Takes of this style show how to stand in silence, and are no style to speak in."""
-STANCE_STYLE = "stance"
-"""In lessons, takes of this style give legs and a trunk to the styles that have no long take."""
-SHORTEST_GESTURE, SHORTEST_STANCE = FPS, 20 * FPS
 SAMPLED_TAKES, SAMPLED_FRAMES = 16, 4000
 OPEN_FILES = 64
 SMALL_FILES, SMALL_BYTES = 1024, 1 << 16
@@ -46,17 +41,13 @@ class Pool:
         self._data, self._open = data, lru_cache(OPEN_FILES)(self._checked)
         self._kept = lru_cache(SMALL_FILES)(self._copy_if_small)
         shortest = preset.windows.frames * FPS / preset.channels.fps
-        takes = [take for take in data.takes if take.split == split]
-        self.has_sound = any(take.has_audio for take in takes)
-        self.sounds = TakeSet([t for t in takes if t.has_audio and t.frames >= shortest])
-        self.teaches = bool(preset.augmentation.lessons and self.sounds.takes)
-        """Whether there are lessons, which can use takes that are shorter than a window."""
-        least = min(SHORTEST_GESTURE, shortest) if self.teaches else shortest
-        moving = TakeSet([take for take in takes if take.has_motion and take.frames >= least])
+        takes = [take for take in data.takes if take.split == split and take.frames >= shortest]
+        moving = [take for take in takes if take.has_motion]
         idle = IDLE_STYLE if preset.augmentation.resting else ""
-        stance = STANCE_STYLE if self.teaches else ""
-        self.idles, self.stances = moving.of_style(idle), moving.of_style(stance)
-        self.motions = TakeSet([take for take in moving.takes if take.style not in (idle, stance)])
+        self.motions = TakeSet([take for take in moving if take.style != idle])
+        self.idles = TakeSet([take for take in moving if take.style == idle])
+        self.sounds = TakeSet([take for take in takes if take.has_audio])
+        self.has_sound = any(take.has_audio and take.split == split for take in data.takes)
         self.heard = [role for role in MEASURED if role in self._names]
 
     def feature(self, take: Take, role: str) -> Floats:
@@ -75,27 +66,12 @@ class Pool:
         mapped = self._open(take, role)
         return mapped.copy() if mapped.nbytes <= SMALL_BYTES else None
 
-    def gestures_of(self, style: str | None) -> TakeSet:
-        """The takes of a style, or all of them if the model knows no styles."""
-        return self.motions.of_style(style) if self._preset.conditions.style else self.motions
-
-    def stances_of(self, style: str | None) -> TakeSet:
-        """The takes whose legs and trunk a style stands on, in lessons."""
-        own = self.gestures_of(style)
-        long = TakeSet([take for take in own.takes if take.frames >= SHORTEST_STANCE])
-        return next(each for each in (long, self.stances, own) if each.takes)
-
-    def rest_of(self, style: str | None) -> Floats:
-        """The channels of a style's rest pose."""
-        gestures = self.gestures_of(style)
-        stances = self.stances_of(style) if self.teaches else gestures
-        layout = Representation(self._preset.channels)
-        return rest_pose(layout, self._sample(gestures), self._sample(stances))
-
-    def _sample(self, among: TakeSet) -> Floats:
-        """Enough of the takes' frames to tell their habits."""
-        some = among.takes[:: math.ceil(len(among.takes) / SAMPLED_TAKES)]
-        return np.concatenate([self.feature(take, "channels")[:SAMPLED_FRAMES] for take in some])
+    def sample_of(self, style: str | None) -> list[Floats]:
+        """Channels of a style, or of all if the model knows none: enough to tell its habits."""
+        styled = self._preset.conditions.style
+        takes = [take for take in self.motions.takes if take.style == style or not styled]
+        some = takes[:: math.ceil(len(takes) / SAMPLED_TAKES)]
+        return [self.feature(take, "channels")[:SAMPLED_FRAMES] for take in some]
 
     def styles(self) -> list[str]:
         """The commonest first."""

@@ -5,6 +5,8 @@ So the way from one to the other is made here: the arms sink to the speaker's ow
 the whole body takes on the breathing and sway of an idle take.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from gesticulate.arrays import Floats
@@ -18,9 +20,10 @@ SIZE_AT_NO_ENERGY = 0.15
 _WRISTS = SMPLX.indices(*(f"{side}_wrist" for side in SIDES))
 
 
-def rest_pose(layout: Representation, frames: Floats, stances: Floats) -> Floats:
-    """The mean of `stances`, made even, with each arm as in the lowest and slowest of `frames`."""
-    rest = (stances.mean(axis=0) + layout.mirror(stances.mean(axis=0))) / 2
+def rest_pose(layout: Representation, takes: Iterable[Floats]) -> Floats:
+    """The speaker's mean stance, made even, with each arm as it is when lowest and slowest."""
+    frames = np.concatenate(list(takes))
+    rest = (frames.mean(axis=0) + layout.mirror(frames.mean(axis=0))) / 2
     wrists = layout.body_positions(frames)[:, _WRISTS]
     speed = np.linalg.norm(np.gradient(wrists, axis=0), axis=-1) * layout.fps
     for side, effort in zip(SIDES, (wrists[..., 1] + 0.3 * speed).T, strict=True):

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gesticulate.arrays import Floats
+from gesticulate.body.smplx import FPS
 from gesticulate.conditions.condition import Chosen
 from gesticulate.diffusion.windows import Tiling
 from gesticulate.errors import GesticulateError
@@ -13,6 +14,7 @@ from gesticulate.settings import Preset
 MAX_ENERGY = 2
 LISTLESS, EXCITED = 0.4, 1.2
 """Factors of the energy at either end of arousal. More would need the network's second run."""
+_MARKED = 0.7  # of arousal, beyond which the energy changes no more
 
 
 class Energy(Chosen):
@@ -33,14 +35,14 @@ class Energy(Chosen):
 
     def roused(self, code: Floats, arousal: ArrayLike) -> Floats:
         """The denoiser's input (1,) at each `arousal` (...,), as (..., 1)."""
-        factor = np.interp(arousal, (-1, 0, 1), (LISTLESS, 1, EXCITED))[..., None]
+        factor = np.interp(arousal, (-_MARKED, 0, _MARKED), (LISTLESS, 1, EXCITED))[..., None]
         return (np.minimum((code + 1) * factor, MAX_ENERGY) - 1).astype(np.float32)
 
     def windows(self, values: Floats, tiling: Tiling, lead: int, preset: Preset) -> Floats:
         if values.ndim == 1:
             return super().windows(values, tiling, lead, preset)
-        frames = (np.arange(tiling.frames) - lead).clip(0, len(values) - 1)
-        return tiling.split(values[frames]).mean(axis=1)
+        frames = (np.arange(tiling.frames) - lead) * FPS // preset.channels.fps
+        return tiling.split(values[frames.clip(0, len(values) - 1)]).mean(axis=1)
 
 
 ENERGY = Energy()

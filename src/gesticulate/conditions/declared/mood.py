@@ -35,6 +35,12 @@ class Mood(Streamed, Chosen):
 MOOD = Mood()
 
 
+def arousal_in(heard: Floats, mood: str) -> Floats:
+    """For a `Listener`'s rows (..., width): the chosen mood's arousal, or else the voice's."""
+    chosen = chosen_mood(mood)
+    return np.full(heard.shape[:-1], chosen[0], np.float32) if chosen else heard[..., AROUSAL]
+
+
 def chosen_mood(text: str) -> tuple[float, ...]:
     """The arousal and valence of a mood such as "sad" or "happy:0.5"; nothing for "auto"."""
     name, _, amount = (part.strip() for part in str(text).lower().partition(":"))

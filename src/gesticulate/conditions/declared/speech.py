@@ -3,13 +3,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gesticulate.arrays import Floats
 from gesticulate.audio.beats import onset_strength
-from gesticulate.audio.listener import PROSODY, VOICE
+from gesticulate.audio.listener import PROSODY
 from gesticulate.audio.prosody import LOUDNESS, RATE
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions.analysis import Analysis
 from gesticulate.conditions.condition import Streamed
 from gesticulate.errors import needs_extra
-from gesticulate.settings import OWN_ENCODERS, Preset
+from gesticulate.settings import Preset
+
+OWN_ENCODERS = "prosody", "waveform"
 
 
 class Speech(Streamed):
@@ -27,7 +29,7 @@ class Speech(Streamed):
         return preset.conditions.audio_encoder in OWN_ENCODERS
 
     def of_heard(self, heard: Floats, preset: Preset) -> Floats:
-        return heard[:, VOICE if preset.conditions.audio_encoder == "voice" else PROSODY]
+        return heard[:, PROSODY]
 
     def measure(self, analysis: Analysis, preset: Preset) -> Floats:
         encoder, fps = preset.conditions.audio_encoder, preset.channels.fps

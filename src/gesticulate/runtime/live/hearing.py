@@ -17,8 +17,9 @@ _IDLE, _LAST = WIDTH, WIDTH + 1
 
 
 class Hearing:
-    def __init__(self, sample_rate: int, past: int) -> None:
+    def __init__(self, sample_rate: int, past: int, speech_only: bool = False) -> None:
         """It begins after `past` frames of silence."""
+        self._speech_only = speech_only
         self._tape = Tape(np.zeros((past, _LAST + 1)))
         self._start(0, sample_rate)
 
@@ -72,6 +73,9 @@ class Hearing:
         speech[: len(rows)], heard[: size if idling else len(rows)] = rows[:, :_IDLE], 1
         return speech, heard
 
+    def row(self, frame: int) -> Floats:
+        return self._tape[frame : frame + 1][0]
+
     def voice(self, frames: slice, hop: int, ahead: int, mood: ArrayLike) -> Voice:
         """For a face, which hears as far ahead as the plan that settled each frame did."""
         first = frames.start // hop * hop + AROUND[0]
@@ -85,7 +89,7 @@ class Hearing:
 
     def _start(self, frame: int, sample_rate: int) -> None:
         self._origin = self._measured = frame
-        self._feed, self._listener = Feed(sample_rate, RATE), Listener()
+        self._feed, self._listener = Feed(sample_rate, RATE), Listener(self._speech_only)
         self._unrounded = 0.0
 
     def _hear_silence(self, seconds: float) -> None:
