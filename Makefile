@@ -13,4 +13,5 @@ benchmark: develop
 # Retrains the shipped body and face into build/. Their cards in docs/ say what DATA holds.
 model: develop
 	.venv/bin/python scripts/train_compact.py "$(DATA)" -o build
+	.tools/uv/bin/uv pip install --quiet --python .venv --group face-training
 	.venv/bin/python scripts/train_face.py "$(DATA)" -o build

@@ -35,6 +35,7 @@ def test_gain_and_steady_noise_hardly_matter():
     noise = np.random.default_rng(0).normal(0, clean.std() / 10, len(clean))
     room = clean + noise / 5
     np.testing.assert_allclose(measure(room / 10), measure(room), atol=0.02)
+    # A stress is about 1 above its neighbours, so a tenth of that moves no gesture.
     assert np.abs(measure(clean + noise) - measure(clean))[:, LOUDNESS].mean() < 0.1
 
 

@@ -178,8 +178,8 @@ def test_the_shipped_model_makes_a_gesture_and_goes_on_talking(model, name):
 
 
 def test_a_wave_and_a_jump_at_once(model):
-    positions = model.generate(SPEECH, cues=["wave@4", "jump@4"]).animation.world()[1]
+    positions = model.generate(SPEECH, cues=["wave@4", "jump@4"], seed=0).animation.world()[1]
     soles = (positions - SMPLX.rest)[:, FEET, 1].min(axis=1)
-    assert soles[120] > 0.1
+    assert soles[120] > 0.1  # a hand's breadth of air: no step or tiptoe lifts both feet so far
     assert np.abs(soles[[90, 105, 135, 150]]).max() < 0.015
     assert positions[120, ARM["right"][-1], 1] > positions[120, ARM["right"][1], 1]

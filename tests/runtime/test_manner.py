@@ -40,7 +40,9 @@ def test_clips_with_rest_ends_chain_and_loop(model, speech):
     assert [len(clip) for clip in clips] == [90, 183, 128]
     ends = np.concatenate([positions(clip)[[0, -1]] for clip in clips])
     assert np.ptp(ends, axis=0).max() < 1e-3
-    assert shocks(Motion.concatenate([*clips, clips[0]]))[[88, 89, 271, 272, 399]].max() < 0.03
+    # A join shows if it jolts more than the gestures around it do.
+    jolts = shocks(Motion.concatenate([*clips, clips[0]]))
+    assert jolts[[88, 89, 271, 272, 399]].max() < min(0.03, jolts.max())
     assert all(liveliness(clip) > 0.15 for clip in clips)
 
 

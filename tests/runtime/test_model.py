@@ -46,6 +46,7 @@ def test_it_is_a_person_standing_and_talking(talking):
     assert (joints[0, WRISTS, 1] < head[0, 1] - 0.25).all()
     assert speeds(joints[:, FEET, ::2]).min(axis=1).mean() < 0.01
     lowest = (joints[:, FEET, 1] - SMPLX.rest[FEET, 1]).min(axis=1)
+    # A sole is 2 cm thick. As weight shifts, both feet may clear that for a frame or two.
     assert np.quantile(np.abs(lowest), 0.99) < 0.02
     assert talking.poses[:, 3 * JAW].std() > 0.03
 
@@ -88,7 +89,7 @@ def test_it_goes_on_from_earlier_motion_without_a_jump(model, speech, talking, k
     before = Motion.from_animation(turned(before.animation, angle))
     after = model.generate((speech[:48_000], 16_000), seed=5, continue_from=before)
     assert len(after) == 90
-    assert heading(after.animation) == pytest.approx(angle, abs=0.6)
+    assert heading(after.animation) == pytest.approx(angle, abs=0.6)  # as far as he turns to talk
     held = [before] * (2 if kept == 1 else 1)
     assert shocks(Motion.concatenate([*held, after]))[-90:-86].max() < 0.06
 
