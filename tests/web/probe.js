@@ -24,14 +24,20 @@ function level() {
 window.WebSocket = class extends WebSocket {
   #made = 0;
   #end = Infinity;
+  #frameBytes;
 
   constructor(url) {
     super(url);
     this.addEventListener("message", ({ data }) => {
-      const { type, start, rotations } = JSON.parse(data);
+      if (typeof data !== "string") {
+        const frames = (data.byteLength - 16) / this.#frameBytes;
+        this.#made = new DataView(data).getFloat64(0, true) + frames / 30;
+        return;
+      }
+      const { type, start, joints } = JSON.parse(data);
+      if (type === "ready") this.#frameBytes = 12 + 6 * joints.length + 68;
       if (type === "utterance") this.#end = Infinity;
       if (type === "listening") this.#end = start;
-      if (type === "poses") this.#made = start + rotations.length / 30;
     });
   }
 
@@ -54,11 +60,11 @@ window.WebSocket = class extends WebSocket {
 probe.note = (scene) => {
   const where = (name) => scene.getObjectByName(name)?.getWorldPosition(scene.position.clone());
   if (!where("head")) return;
-  const shape = scene.getObjectByName("face")?.morphTargetInfluences?.at(-1);
+  const shapes = scene.getObjectByName("face")?.morphTargetInfluences;
   probe.frames.push({
     time: performance.now() / 1000,
     level: level(),
-    mouth: shape ?? scene.getObjectByName("jaw")?.rotation.x,
+    mouth: shapes?.length === 1 ? shapes[0] : scene.getObjectByName("jaw")?.rotation.x,
     hands: ["left_wrist", "right_wrist"].map((name) => where(name).sub(where("neck")).toArray()),
   });
 };
