@@ -39,11 +39,11 @@ def align(
     """
     theirs = {name: points[joint] for name, joint in joints.items()}
     names = {joint: name for name, joint in joints.items()}
-    turns = np.tile(axes, (len(skeleton), 1, 1))
+    turns, stubs = np.tile(axes, (len(skeleton), 1, 1)), _stubs(skeleton)
     for joint in range(1, len(skeleton)):
         turn = turns[skeleton.parents[joint]]
         side, _, part = names.get(joint, "").partition("_")
-        beyond = _beyond(skeleton, points, joint)
+        beyond = _beyond(skeleton, points, joint, stubs)
         if part == "collar":
             turn = _collar(turn, theirs, side)
         elif part in _NEXT:
@@ -58,9 +58,16 @@ def align(
     return turns
 
 
-def _beyond(skeleton: Skeleton, points: Floats, joint: int) -> Floats:
+def _stubs(skeleton: Skeleton) -> set[int]:
+    """The ends of all chains, if each has the same offset: some exporters make one up."""
+    ends = [joint for joint, children in enumerate(skeleton.children) if not children]
+    offsets = skeleton.offsets[ends]
+    return set(ends) if np.ptp(offsets, axis=0).max() <= 0.01 * np.abs(offsets).max() else set()
+
+
+def _beyond(skeleton: Skeleton, points: Floats, joint: int, stubs: set[int]) -> Floats:
     """Where a joint's bone points by its children alone; zero if it has none."""
-    children = skeleton.children[joint]
+    children = [child for child in skeleton.children[joint] if child not in stubs]
     ahead = [j for j in children if not says(skeleton.names[j], "thumb", "control")] or children
     if len(ahead) != 1 and not any(says(skeleton.names[j], "tip") for j in ahead):
         return np.zeros(3)

@@ -1,25 +1,35 @@
 """A character in a document, and the tracks that make it move."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
+
+import numpy as np
 
 from gesticulate import formats
 from gesticulate.body.animation import Animation, joint_spans
 from gesticulate.body.interpolation import unflipped
 from gesticulate.body.retargeting import SMPLX_RIG, Rig, retarget
-from gesticulate.body.rotations import matrix_to_quaternion
+from gesticulate.body.retargeting.rejoining import ADDED, pieces, rejoined
+from gesticulate.body.rotations import matrix_to_quaternion, matrix_to_rotvec
+from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError
 from gesticulate.face.morphs import JOINTS
 from gesticulate.face.track import Face
+from gesticulate.formats.contents import Contents
 from gesticulate.formats.gltf import building, resources, vrm
 from gesticulate.formats.gltf.armature import Armature
 from gesticulate.formats.gltf.clips import Track
 from gesticulate.formats.gltf.document import Document, reporting
 from gesticulate.formats.gltf.face import MorphedFace, find_face
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree
+from gesticulate.formats.gltf.skin import skin_of
 from gesticulate.formats.options import WriteOptions, shown_face
+
+_MOST_PIECES = 3
+"""Of a plain body's skeleton: a spine and two legs, under hips that move no skin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +38,16 @@ class Avatar:
     tree: NodeTree
     rig: Rig
     nodes: Sequence[int]
-    """The node of each of the rig's joints."""
+    """The node of each of the rig's joints, or `WORLD` for one that it lacks."""
 
     def body_tracks(self, animation: Animation, unkeyed: Collection[str]) -> list[Track]:
         """`animation`, which is on SMPL-X, as rotations of the nodes and a path for the hips."""
         moved = retarget(animation, SMPLX_RIG, self.rig)
-        joints = self.rig.keyed(unkeyed)
-        tracks: list[Track] = []
+        if WORLD in self.nodes:
+            moved.rotations[:, np.equal(self.nodes, WORLD)] = 0
+        keyed, loose = self.rig.keyed(unkeyed), self._loose
+        joints = [joint for joint in keyed if self.nodes[joint] != WORLD and joint not in loose]
+        tracks = self._carried(moved, keyed) if loose else []
         for span in joint_spans(len(joints), len(moved)):
             nodes = [self.nodes[joint] for joint in joints[span]]
             turns = unflipped(self.tree.node_rotations(nodes, moved.rotations[:, joints[span]]))
@@ -42,6 +55,33 @@ class Avatar:
         if 0 in joints:
             hips, shifts = self.nodes[0], moved.root - self.rig.skeleton.rest[0]
             tracks.insert(1, Track(hips, "translation", self.tree.node_translations(hips, shifts)))
+        return tracks
+
+    @property
+    def _loose(self) -> list[int]:
+        """The joints whose nodes do not hang from the nodes of their parents in the rig."""
+        nodes, above = self.nodes, self.tree.parents
+        pairs = enumerate(self.rig.skeleton.parents)
+        return [
+            joint
+            for joint, parent in pairs
+            if joint
+            and WORLD not in (nodes[joint], nodes[parent])
+            and above[nodes[joint]] != nodes[parent]
+        ]
+
+    def _carried(self, moved: Animation, keyed: Sequence[int]) -> list[Track]:
+        """Tracks that take each loose node where its parent in the rig would have."""
+        skeleton = self.rig.skeleton
+        is_keyed = np.isin(np.arange(len(skeleton)), keyed)[:, None]
+        root = moved.root if 0 in keyed else np.broadcast_to(skeleton.rest[0], moved.root.shape)
+        turns, points = replace(moved, rotations=moved.rotations * is_keyed, root=root).world()
+        tracks = []
+        for joint in self._loose:
+            node, shifts = self.nodes[joint], points[:, joint] - skeleton.rest[joint]
+            quaternions = self.tree.node_rotations(node, matrix_to_rotvec(turns[:, joint]))
+            tracks.append(Track(node, "rotation", unflipped(quaternions).astype("f4")))
+            tracks.append(Track(node, "translation", self.tree.node_translations(node, shifts)))
         return tracks
 
 
@@ -108,11 +148,38 @@ def avatar_of(options: WriteOptions) -> Avatar:
         return _bare_rig(options.avatar, options)
     document, armature = load_avatar(options.avatar)
     with reporting(options.avatar):
-        rig = armature.at_rest().rig(options.joint_map)
-        nodes = [armature.nodes[joint] for joint in rig.origin]
+        rig, nodes = _body_of(document, armature, options.joint_map)
         if nodes[0] == WORLD:
             raise GesticulateError("its limbs do not hang from one bone, so it has no hips to move")
     return Avatar(document, armature.tree, rig, nodes)
+
+
+def _body_of(
+    document: Document, armature: Armature, joint_map: Mapping[str, str]
+) -> tuple[Rig, list[int]]:
+    """The humanoid and its joints' nodes: by the skin where the nodes are not simply a body."""
+    contents, skeleton = armature.at_rest(), armature.skeleton
+    skin = None if contents.humanoid else skin_of(document, armature.tree, armature.nodes)
+
+    def by_skin() -> tuple[Rig, list[int]]:
+        assert skin
+        body, origin = rejoined(skeleton, skin)
+        still = Animation(body, np.zeros((0, len(body), 3)), np.zeros((0, 3)), FPS)
+        rig = Contents(still).rig(joint_map)
+        return rig, [WORLD if origin[j] == ADDED else armature.nodes[origin[j]] for j in rig.origin]
+
+    count = len(pieces(skeleton, skin)) if skin else 0
+    if count > _MOST_PIECES:
+        with suppress(GesticulateError):
+            return by_skin()
+    try:
+        rig = contents.rig(joint_map)
+    except GesticulateError:
+        if count:
+            with suppress(GesticulateError):
+                return by_skin()
+        raise
+    return rig, [armature.nodes[joint] for joint in rig.origin]
 
 
 def _bare_rig(path: Path, options: WriteOptions) -> Avatar:

@@ -53,6 +53,7 @@ class NodeTree:
             world[node] = world[self.parents[node]] @ local[node]
         if not (np.abs(world) < 1e12).all():
             raise GesticulateError("one of its nodes is at no finite place")
+        self.world = world
         self.positions, self._linear = world[:, :3, 3], world[:, :3, :3]
         self._axes = _nearest_orthogonal(self._linear)
 

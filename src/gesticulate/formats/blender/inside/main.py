@@ -80,6 +80,12 @@ def import_fbx(path: str, *, animated: bool) -> None:
         for bone in rig.data.edit_bones:
             bone.use_connect = False
         bpy.ops.object.mode_set(mode="OBJECT")
+    for material in bpy.data.materials:
+        # Old exporters mark an opaque material in a way that Blender reads as wholly clear.
+        for node in material.node_tree.nodes if material.node_tree else ():
+            alpha = node.inputs.get("Alpha")
+            if alpha and not alpha.is_linked and alpha.default_value == 0:
+                alpha.default_value = 1
     for image in list(bpy.data.images):
         if not image.size[0]:  # missing, or some other kind of file, which must not be embedded
             bpy.data.images.remove(image)
