@@ -31,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--steps", type=int, default=12_500, help="in each of two rounds")
+    parser.add_argument("--steps", type=int, default=24_000)
     args = parser.parse_args()
     labelled, face = args.output / "labelled", args.output / "face"
     face.mkdir(parents=True, exist_ok=True)
@@ -46,8 +46,7 @@ def main() -> None:
     network = PhoneNetwork().to(device)
     variations = Variations(Recordings(speech, device), Recordings(music, device), batch=4)
     with progress_bar() as progress:
-        for _ in range(2):
-            fit(network, variations, args.steps, progress)
+        fit(network, variations, args.steps, progress)
 
     phones.GRAPH = face / phones.GRAPH.name  # the shapes are fitted to what the new network hears
     export(network, phones.GRAPH)
