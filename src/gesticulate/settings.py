@@ -22,6 +22,7 @@ LIVE_PAST = LIVE_FUTURE = 24
 """A stream's window: the settled frames that it looks back on, and those that it plans."""
 ADJUSTABLE = (
     "conditions.speech_only",
+    "conditions.follows_arousal",
     "integration.",
     "channels.plant_feet",
     *(f"diffusion.{key}" for key in ("steps", "sampler", "eta", "guidance", "usual_energy")),
@@ -44,6 +45,8 @@ class Conditions(Settings):
     sound: Literal["speech", "music"] = "speech"
     speech_only: bool = False
     """When generating from prosody, take music, hum and clicks for silence."""
+    follows_arousal: bool = False
+    """When generating with no mood chosen, scale the energy by how roused the voice is."""
     audio_encoder: str = "prosody"
     """Either prosody, waveform, none, or a `transformers` model's name or folder."""
     text_encoder: str = "none"

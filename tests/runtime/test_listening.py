@@ -55,3 +55,9 @@ def test_a_streams_mood_changes_its_face(model):
     stream.adjust(mood="happy")
     after, smile = stream.push(SPEECH[32_000:64_000]), BLENDSHAPES.index("mouthSmileLeft")
     assert before.face.blendshapes[:, smile].max() < 0.3 < after.face.blendshapes[-1, smile]
+
+
+def test_without_following_arousal_a_body_is_as_with_a_neutral_mood(model):
+    slack = np.convolve(SPEECH[:64_000], np.hanning(40) / 20, "same"), 16_000
+    deaf = model.generate(slack, seed=0, set={"follows_arousal": False})
+    assert np.array_equal(deaf.trans, model.generate(slack, seed=0, mood="neutral").trans)

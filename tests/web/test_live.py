@@ -53,7 +53,7 @@ def speech(tmp_path_factory):
 def browser(speech):
     """Its microphone hears a pause, then `speech`, and nothing more."""
     heard = speech.with_name("microphone.wav")
-    soundfile.write(heard, np.pad(soundfile.read(speech)[0], (RATE, 0)), RATE)
+    soundfile.write(heard, np.pad(soundfile.read(speech)[0], RATE), RATE)  # it repeats its end
     fake = "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={heard}%noloop"
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with chromium(*fake, offline, "--disable-gpu-compositing") as launched:

@@ -107,7 +107,7 @@ class Model:
             features = self._features.of_sound(analysis, manifest.widths)
             heard = analysis.heard if self.preset.conditions.sound == "speech" else None
             sampling = self._sampling(manifest, seed, progress)
-            arousal = arousal_in(analysis.heard, options.mood)
+            arousal = arousal_in(analysis.heard, options.mood, manifest.preset)
             features |= manifest.roused(manifest.encode_manner(options.manner), arousal)
             if options.between:
                 cues = [cue for cue in cues if options.between[0] <= cue.at <= options.between[1]]

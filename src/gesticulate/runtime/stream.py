@@ -207,7 +207,7 @@ class Stream:
     def _manner(self) -> dict[str, Floats]:
         frame = self._planner.settled.stop
         options = self._manners[max(first for first in self._manners if first <= frame)]
-        arousal = arousal_in(self._hearing.row(frame), options.mood)
+        arousal = arousal_in(self._hearing.row(frame), options.mood, self._model.preset)
         return self._model.roused(self._model.encode_manner(options.manner), arousal)
 
     def _ready(self) -> Motion:

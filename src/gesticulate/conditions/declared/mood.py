@@ -35,10 +35,11 @@ class Mood(Streamed, Chosen):
 MOOD = Mood()
 
 
-def arousal_in(heard: Floats, mood: str) -> Floats:
-    """For a `Listener`'s rows (..., width): the chosen mood's arousal, or else the voice's."""
-    chosen = chosen_mood(mood)
-    return np.full(heard.shape[:-1], chosen[0], np.float32) if chosen else heard[..., AROUSAL]
+def arousal_in(heard: Floats, mood: str, preset: Preset) -> Floats:
+    """For a `Listener`'s rows (..., width): the arousal that the body is to show."""
+    if chosen := chosen_mood(mood):
+        return np.full(heard.shape[:-1], chosen[0], np.float32)
+    return heard[..., AROUSAL] * preset.conditions.follows_arousal
 
 
 def chosen_mood(text: str) -> tuple[float, ...]:
