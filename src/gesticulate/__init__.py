@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gesticulate.motion import Motion as Motion
     from gesticulate.runtime.model import Model as Model
     from gesticulate.runtime.model import load as load
+    from gesticulate.scene.run import make_scene as make_scene
     from gesticulate.server import serve as serve
     from gesticulate.training import train as train
     from gesticulate.training.fgd_encoder import train_encoder as train_encoder
@@ -37,6 +38,7 @@ _HOMES = {
     "generate": "batch.run",
     "list_gestures": "cues.gestures",
     "load": "runtime.model",
+    "make_scene": "scene.run",
     "personalize": "training.personal",
     "prepare": "corpora.prepare",
     "preview_gesture": "cues.gestures",

@@ -114,6 +114,7 @@ class Motion:
         *,
         avatar: PathLike | None = None,
         animation_only: bool = False,
+        close_up: bool = False,
         fps: float | None = None,
         exclude: str | Iterable[str] | None = None,
         map: JointMapLike | None = None,
@@ -124,6 +125,7 @@ class Motion:
 
         avatar          a GLB, glTF, VRM, FBX or BVH character to put the motion on
         animation_only  leave the meshes out
+        close_up        in a video or a page, frame the face
         fps             the rate to write at, if not 30
         exclude         parts to write no tracks for: face, lips, eyes, brows, head, fingers, legs
         map             as for `load`, for the avatar's joints and morph targets
@@ -133,6 +135,7 @@ class Motion:
         options = WriteOptions.parse(
             avatar=avatar,
             animation_only=animation_only,
+            close_up=close_up,
             fps=fps,
             exclude=exclude,
             map=map,

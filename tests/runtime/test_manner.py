@@ -52,3 +52,22 @@ def test_a_very_short_line_gets_the_time_that_its_gesture_needs(model, speech):
     assert len(waving) > len(plain) == 45
     assert wrists(waving)[:, 1, 1].max() > 0.35
     np.testing.assert_allclose(positions(waving)[[0, -1]], positions(plain)[[0, 0]], atol=1e-3)
+
+
+def test_planted_clips_chain_in_any_order_with_living_legs(model, speech):
+    line, chained = (speech[: 9 * RATE], RATE), {"rest_ends": True, "planted": True}
+    clips = [model.generate(line, seed=seed, **chained) for seed in (0, 1)]
+    clips += [model.generate(line, seed=2, lookahead=0.5, **chained)]
+    clips += [model.idle(4), model.idle(4, seed=1)]
+    ends = np.concatenate([positions(clip)[[0, -1]] for clip in clips])
+    assert np.ptp(ends, axis=0).max() < 0.01
+    for clip in clips[:3]:
+        assert np.ptp(positions(clip)[:, 0], axis=0).max() > 0.02
+        assert np.ptp(positions(clip)[:, FEET[2:]], axis=0).max() < 0.01
+
+
+def test_a_listening_clip_loops_and_nods(model):
+    clip = model.idle(8, listening=True)
+    assert np.ptp(positions(clip)[[0, -1]], axis=0).max() < 0.01
+    ahead = clip.animation.world()[0][:, 15, :, 2]
+    assert np.ptp(ahead[:, 1]) > 0.1 > np.abs(ahead[:, 0]).mean()

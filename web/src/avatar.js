@@ -42,9 +42,11 @@ export class Avatar {
   /**
    * Set it upright and measure it. Call once, before posing it.
    * @param {{axes: number[][], floor: number, head: string}} stance The left, up and front of the
-   *   file's world, the height of its floor, and the name of its head's bone.
+   *   file's world, the height of its floor, and the name of its head's bone. For a group,
+   *   `across` is its width.
    */
-  stand({ axes, floor, head }) {
+  stand({ axes, floor, head, across = 0 }) {
+    this.across = across;
     this.object.setRotationFromMatrix(new Matrix4().setFromMatrix3(new Matrix3(...axes.flat())));
     this.object.position.y = -floor;
     this.object.updateMatrixWorld(true);

@@ -5,6 +5,7 @@ import { Avatar } from "./avatar.js";
 import { Stage } from "./stage.js";
 import { Transport } from "./transport.js";
 
+const BACKDROP = 0xe9e5de;
 const LONGEST_STEP = 0.25; // seconds; a longer one is a seek
 
 function embedded(id) {
@@ -12,6 +13,17 @@ function embedded(id) {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   return bytes.buffer;
+}
+
+/** A function from each frame's time, in order, to its picture as a JPEG's data URL. */
+function camera(stage, pose, fps) {
+  stage.renderer.setClearColor(BACKDROP);
+  return (time) => {
+    pose(time);
+    stage.follow(1 / fps);
+    stage.render();
+    return stage.renderer.domElement.toDataURL("image/jpeg", 0.95);
+  };
 }
 
 async function start() {
@@ -36,7 +48,9 @@ async function start() {
   }
 
   pose(0);
+  stage.closeUp = document.getElementById("close-up").ariaPressed = settings.closeUp;
   stage.show(avatar);
+  if (location.hash === "#filming") return { picture: camera(stage, pose, settings.fps) };
   let before = performance.now();
   stage.renderer.setAnimationLoop((now) => {
     if (transport.time !== action.time) pose(transport.time);

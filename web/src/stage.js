@@ -71,7 +71,7 @@ export class Stage {
       if (material?.metalness > 0.5) material.envMap = this.#surroundings;
     });
     this.#set.scale.setScalar(height);
-    const reach = 1.2 * height;
+    const reach = 1.2 * height + avatar.across / 2;
     const lit = { left: -reach, right: reach, top: reach, bottom: -reach };
     Object.assign(this.#sun.shadow.camera, lit, { near: 0.5 * height, far: 6 * height });
     this.#sun.shadow.camera.updateProjectionMatrix();
@@ -145,7 +145,8 @@ export class Stage {
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
-    this.camera.zoom = Math.min(1, (this.camera.aspect * VIEW.height) / VIEW.width);
+    const wide = VIEW.width + (this.#avatar?.across ?? 0) / this.#height / 1.5;
+    this.camera.zoom = Math.min(1, (this.camera.aspect * VIEW.height) / wide);
     this.camera.updateProjectionMatrix();
     this.invalidate();
   }

@@ -4,10 +4,11 @@ import hashlib
 import logging
 import mimetypes
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from gesticulate.audio.source import media_kind
 from gesticulate.errors import GesticulateError
@@ -26,6 +27,8 @@ class Line:
     output: Path
     transcript: Path | None
     seed_offset: int = 0
+    notes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Options of its own, in place of the run's."""
 
 
 def takes_of(line: Line, takes: int) -> list[Line]:

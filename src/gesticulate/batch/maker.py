@@ -102,7 +102,7 @@ class Maker:
     def _make(self, line: Line, recipe: str, progress: Progress) -> Outcome:
         words = line.transcript if line.transcript and self._uses(line.transcript) else None
         offset = self.options.seed_offset + line.seed_offset
-        options = replace(self.options, transcript=words, seed_offset=offset)
+        options = replace(self.options, transcript=words, seed_offset=offset, **line.notes)
         with self._listening if words or self._needs_words else nullcontext():
             motion = self.model.perform(line.speech, options, progress)
         with explained("write", line.output.parent):
@@ -117,7 +117,9 @@ class Maker:
 
     def _recipe(self, line: Line) -> str:
         """A digest of all that the clip is made from."""
-        return digest([self._shared_recipe, line.speech, line.transcript, line.seed_offset])
+        return digest(
+            [self._shared_recipe, line.speech, line.transcript, line.seed_offset, line.notes]
+        )
 
     @cached_property
     def _shared_recipe(self) -> str:

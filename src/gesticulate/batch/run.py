@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from gesticulate import formats
 from gesticulate.batch.ledger import Ledger
 from gesticulate.batch.lines import Line, lines_into, takes_of
 from gesticulate.batch.maker import Maker, Outcome
+from gesticulate.batch.table import with_notes
 from gesticulate.cues.cue import write_cues
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_writable, explained, identity, protect_inputs
@@ -19,7 +21,7 @@ from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.model import Model, load
 from gesticulate.runtime.options import CLIPS, Options
 
-_SAVING = ("avatar", "animation_only", "fps", "exclude", "map")
+_SAVING = ("avatar", "animation_only", "close_up", "fps", "exclude", "map")
 _log = logging.getLogger(__name__)
 
 
@@ -31,6 +33,7 @@ def generate(
     takes: int = 1,
     skip_done: bool = False,
     overwrite: bool = False,
+    table: PathLike | None = None,
     transcript: PathLike | None = None,
     save_cues: PathLike | None = None,
     model: Model | PathLike | None = None,
@@ -46,6 +49,7 @@ def generate(
     takes       so many alternatives for each: NAME_take1 with the seed, NAME_take2 with the next
     skip_done   leave a clip that was made from the same recording, transcript and options
     overwrite   with `format`, also replace files that no run wrote, or that were edited since
+    table       a CSV or XLSX file with each recording's own mood, energy, style, seed, look, cues
     transcript  with `format`, each recording's is found by name, beside it or in this folder
     save_cues   a file for the cues that were used
     report      called as each clip is made or fails, in order
@@ -58,19 +62,20 @@ def generate(
     named = [keywords.get(key) for key in ("avatar", "map", *CLIPS)]
     writing = WriteOptions.parse(**{key: keywords.pop(key) for key in _SAVING if key in keywords})
     options = Options.parse(transcript=words, **keywords)
-    lines = [
-        take for line in _lines(paths, output, format, words) for take in takes_of(line, takes)
-    ]
+    lines = _lines(paths, output, format, words)
+    loaded = model if isinstance(model, Model) else load(model, device=device)
+    loaded.check(options)
+    if table:
+        lines = with_notes(lines, Path(table), lambda own: loaded.check(replace(options, **own)))
+    lines = [take for line in lines for take in takes_of(line, takes)]
     if save_cues and len(lines) > 1:
         raise GesticulateError("cues can be saved for only one recording and take at a time")
 
-    inputs = [*named, *(options.bank.files if options.bank else ())]
+    inputs = [table, *named, *(options.bank.files if options.bank else ())]
     inputs += [path for line in lines for path in (line.speech, line.transcript)]
     protect_inputs(outputs := _distinct_outputs(lines), [*inputs, *options.cue_files])
     if save_cues:  # it may be a file that the cues were read from
         check_writable(Path(save_cues), [*inputs, *outputs])
-    loaded = model if isinstance(model, Model) else load(model, device=device)
-    loaded.check(options)
     first = lines[0].output
     if format:
         formats.check_suffix(first)

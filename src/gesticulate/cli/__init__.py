@@ -18,7 +18,9 @@ from gesticulate.cli import (
     evaluate,
     generate,
     gestures,
+    idle,
     personalize,
+    scene,
     serve,
     train,
     train_encoder,
@@ -35,6 +37,8 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(generate.generate)
+app.command()(idle.idle)
+app.command()(scene.scene)
 app.command()(convert.convert)
 app.command()(serve.serve)
 app.add_typer(gestures.app, name="gestures")

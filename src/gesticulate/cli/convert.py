@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gesticulate.cli.display import progress_bar, tell
-from gesticulate.cli.options import AnimationOnly, Avatar, Exclude, Fps, Map
+from gesticulate.cli.options import AnimationOnly, Avatar, CloseUp, Exclude, Fps, Map
 from gesticulate.errors import GesticulateError
 from gesticulate.files import protect_inputs
 
@@ -24,6 +24,7 @@ def convert(
     ] = None,
     avatar: Avatar = None,
     animation_only: AnimationOnly = False,
+    close_up: CloseUp = False,
     fps: Fps = None,
     exclude: Exclude = None,
     map: Map = None,
@@ -52,6 +53,7 @@ def convert(
     saving: dict[str, Any] = dict(  # noqa: C408
         avatar=avatar, animation_only=animation_only, fps=fps, exclude=exclude, map=avatar_map
     )
+    saving["close_up"] = close_up
     protect_inputs([target], [source, avatar, audio, map])
     formats.check_target(target, writing := WriteOptions.parse(**saving))
     if found := formats.describe_face(target, writing):

@@ -38,6 +38,9 @@ def generate(
     overwrite: Annotated[
         bool, _flag("--overwrite", "With --format, replace even files that you made or edited.")
     ] = False,
+    table: Annotated[
+        Path | None, _text("CSV|XLSX", "Each line's own mood, energy, style, seed, look and cues.")
+    ] = None,
     model: shared.ModelName = None,
     device: Annotated[str, _text("NAME", "cpu, or one of torch's, such as cuda.")] = "cpu",
     style: Annotated[str | None, _text("NAME", "One of the model's styles.")] = None,
@@ -46,6 +49,7 @@ def generate(
         str, _text("NAME[:0..1]", "auto, from the voice; or neutral, happy, sad or angry.")
     ] = "auto",
     in_place: Annotated[bool, _flag("--in-place", "Keep the root and the feet still.")] = False,
+    planted: Annotated[bool, _flag("--planted", "Shift weight, but take no step.")] = False,
     rest_ends: Annotated[bool, _flag("--rest-ends", "Start and end in the rest pose.")] = False,
     continue_from: Annotated[Path | None, _text("MOTION", "Go on from its last poses.")] = None,
     look_at: Annotated[
@@ -76,6 +80,7 @@ def generate(
     set: shared.Set = None,
     avatar: shared.Avatar = None,
     animation_only: shared.AnimationOnly = False,
+    close_up: shared.CloseUp = False,
     fps: shared.Fps = None,
     exclude: shared.Exclude = None,
     map: shared.Map = None,

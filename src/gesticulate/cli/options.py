@@ -11,6 +11,7 @@ Avatar = Annotated[
     Path | None, Option(metavar="FILE", help="Put it on this GLB, glTF, VRM, FBX or BVH character.")
 ]
 AnimationOnly = Annotated[bool, Option("--animation-only", help="Leave the meshes out.")]
+CloseUp = Annotated[bool, Option("--close-up", help="In a video or a page, frame the face.")]
 Fps = Annotated[float | None, Option(metavar="N", help="Frames a second to write, if not 30.")]
 Exclude = Annotated[
     list[str] | None,

@@ -14,6 +14,8 @@ from gesticulate.representation.space import Space
 
 SUNKEN = 0.15
 """Metres below its standing height from which a pose's pelvis must be sitting or kneeling."""
+SWAY = np.float32(0.5)
+"""Any more, and a leg that the network swings in a step would drag the pelvis after it."""
 FREE_HEIGHT = 0.6
 """Metres above its rest at which a hand no longer takes any of the base pose."""
 
@@ -27,6 +29,19 @@ def stance_channels(layout: Representation) -> NDArray[np.intp]:
 def standing(space: Space) -> Constraint:
     """The root and the legs stay in the rest pose."""
     return _holding(space.rest, stance_channels(space.layout))
+
+
+def swaying(space: Space) -> Constraint:
+    """Both feet stay on the floor, and the pelvis and the legs move less than they would."""
+    channels, layout = stance_channels(space.layout), space.layout
+    steps = np.isin(channels, (layout.root.start, layout.root.start + 2))
+    rest, share = space.rest[channels], SWAY * ~(steps | (channels >= layout.contacts.start))
+    return Constraint(
+        ALWAYS,
+        channels,
+        lambda now, _: rest + share * (now[:, channels] - rest),
+        layer=Layer.POSTURE,
+    )
 
 
 def posed(space: Space, base: Animation, kept: Iterable[int]) -> list[Constraint]:

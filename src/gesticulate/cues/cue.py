@@ -84,6 +84,15 @@ class Cue:
         return f"{self.name}@{float(self.at)!r}".removesuffix(".0") + "".join(options)
 
 
+def check_within(cues: Iterable[Cue], seconds: float) -> None:
+    """Refuse a cue that is past the end of so long a recording."""
+    for cue in cues:
+        if cue.at > seconds:
+            raise GesticulateError(
+                f"{cue.name}@{cue.at:g} is past the end: the speech lasts {seconds:.2f} s"
+            )
+
+
 def read_cues(path: PathLike) -> list[Cue]:
     """Read a text file with a cue on each line, as for `Cue.parse`. `#` starts a comment."""
     path, cues = Path(path), []

@@ -1,16 +1,12 @@
 """The SeG data set (Zhang et al. 2024) as a bank: `LABEL-variant.bvh` files and a spreadsheet."""
 
 import re
-import warnings
 from collections import defaultdict
-from itertools import islice
 from pathlib import Path
 
 from gesticulate.cues.entry import LONGEST_NAME, Entry
 from gesticulate.errors import GesticulateError
-from gesticulate.files import check_readable
-
-MAX_ROWS, MAX_COLUMNS = 10_000, 64
+from gesticulate.tables import excel_rows
 
 
 def find_sheet(folder: Path) -> Path | None:
@@ -39,7 +35,7 @@ def read(sheet: Path, folder: Path) -> tuple[list[Entry], dict[str, Path]]:
 
 
 def _entries(sheet: Path) -> list[Entry]:
-    rows = iter(_rows(sheet))
+    rows = iter(excel_rows(sheet))
     header = next((names for row in rows if "label" in (names := list(map(_name, row)))), None)
     if header is None:
         raise GesticulateError(f"{sheet} has no column headed Label, as SeG's has")
@@ -53,19 +49,6 @@ def _entries(sheet: Path) -> list[Entry]:
         for record in (dict(zip(header, row, strict=False)) for row in rows)
         if (name := _name(record.get("label", "")))
     ]
-
-
-def _rows(sheet: Path) -> list[list[str]]:
-    from openpyxl import load_workbook
-
-    check_readable(sheet)
-    try:
-        with sheet.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            page = load_workbook(file, read_only=True, data_only=True).worksheets[0]
-            rows = islice(page.iter_rows(max_col=MAX_COLUMNS, values_only=True), MAX_ROWS)
-            return [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
-    except Exception as error:  # zip, XML and openpyxl's own errors share no narrower base
-        raise GesticulateError(f"cannot read {sheet}: it is damaged or no Excel file") from error
 
 
 def _files(folder: Path, pattern: str, suffix: str) -> list[Path]:

@@ -43,7 +43,7 @@ WRITERS = {
     ".html": "html",
     ".csv": "live_link",
 }
-_TAKE_AVATARS = (".bvh", ".glb", ".fbx", ".html")
+TAKE_AVATARS = (".bvh", ".glb", ".fbx", ".html", ".mp4")
 _PICTURES = (".mp4", ".html")
 
 
@@ -162,10 +162,12 @@ def write(path: Path, animation: Animation, face: Face | None, options: WriteOpt
 def _writer(path: Path, options: WriteOptions) -> ModuleType:
     module = _module(path, WRITERS, "write")
     suffix = path.suffix.lower()
-    if options.avatar and suffix not in _TAKE_AVATARS:
-        raise GesticulateError(f"{suffix} cannot hold an avatar; use {', '.join(_TAKE_AVATARS)}")
+    if options.avatar and suffix not in TAKE_AVATARS:
+        raise GesticulateError(f"{suffix} cannot hold an avatar; use {', '.join(TAKE_AVATARS)}")
     if options.animation_only and suffix in _PICTURES:
         raise GesticulateError(f"{suffix} shows a body, so it cannot be animation only")
+    if options.close_up and suffix not in _PICTURES:
+        raise GesticulateError(f"{suffix} has no camera, so it cannot be a close-up")
     if options.joint_map and not options.avatar:
         raise GesticulateError("the joint map is for an avatar, and none was given")
     check_writable(path, [options.avatar, options.audio and options.audio.file])

@@ -2,6 +2,8 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from io import BytesIO
@@ -32,26 +34,48 @@ def check(options: WriteOptions) -> None:
             )
 
 
+@dataclass(frozen=True)
+class Page:
+    title: str
+    glb: bytes
+    """With one clip."""
+    stance: Mapping[str, object]
+    """As from `stance_of`. For a group, `across` is its width in metres."""
+    frames: int
+    fps: float
+    audio: Audio | None
+    close_up: bool = False
+
+    def write(self, path: Path) -> None:
+        seconds = self.frames / self.fps
+        settings = {
+            "seconds": seconds,
+            "fps": float(self.fps),
+            "silent": self.audio is None,
+            "stance": self.stance,
+            "closeUp": self.close_up,
+        }
+        page = Template(_asset("page.html")).substitute(
+            title=escape(self.title),
+            style=_asset("page.css"),
+            script=_asset("player.min.js"),
+            settings=json.dumps(settings).replace("<", "\\u003c"),  # a bone's name stays text
+            glb=b64encode(self.glb).decode(),
+            mp3=b64encode(_mp3(self.audio, seconds)).decode(),
+        )
+        path.write_bytes(page.encode(errors="replace"))
+
+
 def write(path: Path, animation: Animation, face: Face | None, options: WriteOptions) -> None:
-    seconds = len(animation) / animation.fps
+    page_of(path.stem, animation, face, options).write(path)
+
+
+def page_of(title: str, animation: Animation, face: Face | None, options: WriteOptions) -> Page:
     rig = SMPLX_RIG
     if options.avatar and options.avatar.suffix.lower() != ".bvh":  # which `to_glb` stands upright
         rig = options.once(avatar_of).rig
-    settings = {
-        "seconds": seconds,
-        "fps": float(animation.fps),
-        "silent": options.audio is None,
-        "stance": stance_of(rig),
-    }
-    page = Template(_asset("page.html")).substitute(
-        title=escape(path.stem),
-        style=_asset("page.css"),
-        script=_asset("player.min.js"),
-        settings=json.dumps(settings),
-        glb=b64encode(to_glb(animation, face, options)).decode(),
-        mp3=b64encode(_mp3(options.audio, seconds)).decode(),
-    )
-    path.write_bytes(page.encode(errors="replace"))
+    glb, frames = to_glb(animation, face, options), len(animation)
+    return Page(title, glb, stance_of(rig), frames, animation.fps, options.audio, options.close_up)
 
 
 def stance_of(rig: Rig) -> dict[str, object]:

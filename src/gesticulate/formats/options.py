@@ -50,6 +50,8 @@ class WriteOptions:
     joint_map: Mapping[str, str] = field(default_factory=dict)
     """Our names to the avatar's, for the joints and morph targets that the user has chosen."""
     fps: float = FPS
+    close_up: bool = False
+    """Frame the face, in formats that have a camera."""
     kept: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
     """What `once` has made. Copies share it, so they must have the same avatar and joint map."""
 
@@ -64,6 +66,7 @@ class WriteOptions:
         *,
         avatar: PathLike | None = None,
         animation_only: bool = False,
+        close_up: bool = False,
         fps: float | None = None,
         exclude: str | Iterable[str] | None = None,
         map: JointMapLike | None = None,
@@ -80,6 +83,7 @@ class WriteOptions:
             frozenset(listed.lower().replace(",", " ").split()),
             read_joint_map(map),
             FPS if fps is None else fps,
+            close_up,
         )
 
     def once[Made](self, make: Callable[[WriteOptions], Made]) -> Made:

@@ -16,8 +16,9 @@ from gesticulate.conditions.declared.energy import ENERGY
 from gesticulate.conditions.declared.mood import arousal_in
 from gesticulate.conditions.features import Features
 from gesticulate.cues.bank import Bank
-from gesticulate.cues.cue import Cue
+from gesticulate.cues.cue import Cue, check_within
 from gesticulate.errors import GesticulateError, needs_extra
+from gesticulate.face.animator import FAR_AHEAD
 from gesticulate.files import PathLike
 from gesticulate.motion import Motion
 from gesticulate.progress import Progress, unwatched
@@ -26,11 +27,13 @@ from gesticulate.runtime.denoiser import Backend, OnnxDenoiser
 from gesticulate.runtime.direction import Direction
 from gesticulate.runtime.folder import Manifest, ModelFolder
 from gesticulate.runtime.live.recorded import perform_live
-from gesticulate.runtime.offline import perform_offline
-from gesticulate.runtime.options import Options
+from gesticulate.runtime.offline import SHORTEST_WITH_REST_ENDS, perform_offline
+from gesticulate.runtime.options import Options, check_seconds
 from gesticulate.runtime.retake import perform_retake
 from gesticulate.runtime.sampling import Sampling
 from gesticulate.runtime.stream import DEFAULT_LOOKAHEAD, Stream, check_live
+
+LONGEST_IDLE = 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,20 @@ class Model:
         """
         return self.perform(speech, Options.parse(**options), progress)
 
+    def idle(self, seconds: float = 10, *, listening: bool = False, **options: Any) -> Motion:
+        """A clip without speech that loops, and chains with those made with `rest_ends`.
+
+        With `listening` it faces a speaker in front, and nods. `options` are those of `generate`.
+        """
+        check_seconds("an idle clip", seconds, SHORTEST_WITH_REST_ENDS / FPS, LONGEST_IDLE)
+        given: dict[str, Any] = {"seed": 0, "planted": True, "rest_ends": True}
+        if listening:
+            waits = np.random.default_rng(options.get("seed") or 0).uniform(2.5, 6, int(seconds))
+            times = (at for at in (waits.cumsum() - 1).tolist() if at < seconds - 1.5)
+            given |= {"look_at": FAR_AHEAD, "cues": [Cue("nod", at, strength=0.6) for at in times]}
+        silence = np.zeros(round(seconds * RATE), np.float32), RATE
+        return replace(self.generate(silence, **given | options), audio=None)
+
     def stream(
         self,
         sample_rate: int = RATE,
@@ -97,7 +114,7 @@ class Model:
         )
         cues = direction.cues()
         seed = options.seed_or(analysis.checksum if options.retake is None else _fresh_seed())
-        _check_within(cues, analysis.frames / FPS)
+        check_within(cues, analysis.frames / FPS)
         if options.rest_ends or options.continue_from is not None or options.lookahead is not None:
             cues = _within_reach(cues, Bank.open(options.bank))
         if options.lookahead is not None:
@@ -180,14 +197,6 @@ def load(model: PathLike | None = None, *, device: str = "cpu") -> Model:
 
 def _fresh_seed() -> int:
     return int(np.random.default_rng().integers(1 << 32))
-
-
-def _check_within(cues: Sequence[Cue], seconds: float) -> None:
-    for cue in cues:
-        if cue.at > seconds:
-            raise GesticulateError(
-                f"{cue.name}@{cue.at:g} is past the end: the speech lasts {seconds:.2f} s"
-            )
 
 
 def _within_reach(cues: Sequence[Cue], bank: Bank) -> list[Cue]:

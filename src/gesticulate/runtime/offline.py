@@ -64,7 +64,7 @@ def perform_offline(
         constraints.append(following(before, preset, shown=given))
     if options.rest_ends:
         constraints.append(ending_in(staging.rest_at(stop), preset, stop, shown=space.rest))
-    if options.rest_ends and not shown:
+    if options.rest_ends and not shown and not options.planted:
         constraints.append(stepping_into(staging.rest_at(stop), space, stop))
     clean = sampling.run(features, range(-lead, stop), constraints)
 

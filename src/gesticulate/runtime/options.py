@@ -44,8 +44,11 @@ class Options:
     """Follow the voice's arousal, or be "neutral", "happy", "sad" or "angry", as in "sad:0.5"."""
     in_place: bool = False
     """Keep the root and the feet still."""
+    planted: bool = False
+    """Keep the feet where they are, and let the weight shift between them."""
     rest_ends: bool = False
-    """Start and end in the rest pose, in place. After `continue_from`, only end in it."""
+    """Start and end in the rest pose, in place unless `planted`. After `continue_from`, only end
+    in it."""
     continue_from: Motion | None = None
     """Motion whose last poses, place and heading this goes on from."""
     look_at: tuple[tuple[float, Point], ...] = ()
@@ -132,10 +135,11 @@ class Options:
     def _check_retake(self) -> None:
         if self.retake is None or self.between is None:
             raise GesticulateError("give retake and between together")
-        if self.rest_ends or self.in_place or self.lookahead or self.continue_from is not None:
+        moves_legs = self.rest_ends or self.in_place or self.planted
+        if moves_legs or self.lookahead or self.continue_from is not None:
             raise GesticulateError(
                 "a retake keeps its clip's ends and legs, so it goes with none of "
-                "rest_ends, in_place, continue_from and lookahead"
+                "rest_ends, in_place, planted, continue_from and lookahead"
             )
         (first, last), seconds = self.between, len(self.retake) / FPS
         if not 0 <= first <= last - SHORTEST_RETAKE <= seconds - SHORTEST_RETAKE + 1 / FPS:
@@ -154,7 +158,7 @@ class Options:
 
     @property
     def stays_in_place(self) -> bool:
-        return self.in_place or (self.rest_ends and self.continue_from is None)
+        return self.in_place or (self.rest_ends and self.continue_from is None and not self.planted)
 
     def seed_or(self, default: int) -> int:
         return (default if self.seed is None else self.seed) + self.seed_offset

@@ -8,7 +8,7 @@ from gesticulate.constraints.aiming import Looks
 from gesticulate.constraints.constraint import Constraint, constrain
 from gesticulate.constraints.gestures import Gestures
 from gesticulate.constraints.joins import Past
-from gesticulate.constraints.posture import posed, standing
+from gesticulate.constraints.posture import posed, standing, swaying
 from gesticulate.cues.joints import parts_to_joints
 from gesticulate.cues.points import Point, check_outside
 from gesticulate.representation.space import Space
@@ -66,6 +66,8 @@ class Staging:
 def constraints_for(options: Options, space: Space) -> list[Constraint]:
     """Those that hold from the first frame to the last."""
     constraints = [standing(space)] if options.stays_in_place else []
+    if options.planted and not options.stays_in_place:
+        constraints.append(swaying(space))
     if options.pose is not None:
         constraints += posed(space, options.pose.animation, parts_to_joints(options.keep))
     return constraints

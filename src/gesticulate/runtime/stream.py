@@ -75,7 +75,7 @@ class Stream:
         every, joins = np.arange(space.layout.count), self._playout.joins
         if before is None and options.rest_ends:
             joins.append(fading_from(staging.rest_at(0), every))
-        elif before is not None and (options.in_place or staging.is_unfamiliar):
+        elif before is not None and (options.in_place or options.planted or staging.is_unfamiliar):
             staged = every if staging.is_unfamiliar else stance_channels(space.layout)
             joins.append(fading_from(past.channels[-1], staged))
 
@@ -111,7 +111,7 @@ class Stream:
         self.queue_idle(max(self.time, earliest, *ends) - self.time)
         rest = self._staging.rest_at(self._hearing.frames)
         ending = [fading_into(rest, self._hearing.frames)]
-        if self._options.continue_from is not None or not self._options.stays_in_place:
+        if self._options.continue_from is not None and not self._options.planted:
             ending.append(stepping_into(rest, self._space, self._hearing.frames))
         self._playout.joins += ending
         self._playout.go_back(max(0, ending[0].frames.start))

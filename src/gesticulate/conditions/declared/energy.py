@@ -35,7 +35,9 @@ class Energy(Chosen):
 
     def roused(self, code: Floats, arousal: ArrayLike) -> Floats:
         """The denoiser's input (1,) at each `arousal` (...,), as (..., 1)."""
-        factor = np.interp(arousal, (-_MARKED, 0, _MARKED), (LISTLESS, 1, EXCITED))[..., None]
+        factor = np.interp(
+            np.asarray(arousal, float), (-_MARKED, 0, _MARKED), (LISTLESS, 1, EXCITED)
+        )[..., None]
         return (np.minimum((code + 1) * factor, MAX_ENERGY) - 1).astype(np.float32)
 
     def windows(self, values: Floats, tiling: Tiling, lead: int, preset: Preset) -> Floats:

@@ -29,8 +29,8 @@ def skin_of(document: Document, tree: NodeTree, nodes: Sequence[int]) -> Skin:
     columns[list(nodes)] = np.arange(len(nodes))
     points, weights = [np.zeros((0, 3))], [np.zeros((0, len(nodes)), np.float32)]
     for skin, attributes in parts:
-        places, slots, shares = (accessors[attributes[name]][::step] for name in _ATTRIBUTES)
-        joints, slots, rows = np.array(skin["joints"]), slots.astype(int), np.arange(len(places))
+        places, numbers, shares = (accessors[attributes[name]][::step] for name in _ATTRIBUTES)
+        joints, slots, rows = np.array(skin["joints"]), numbers.astype(int), np.arange(len(places))
         binding = tree.world[joints]
         if "inverseBindMatrices" in skin:
             binding = binding @ accessors[skin["inverseBindMatrices"]].reshape(-1, 4, 4).mT

@@ -1,1 +1,1 @@
-"""Pictures of the mannequin, drawn with numpy alone: no GPU, display or system library."""
+"""Videos. The mannequin is drawn with numpy alone: no GPU, display or system library."""

@@ -26,7 +26,7 @@ AVATARS = [suffix for suffix in formats.AVATARS if suffix != ".fbx"]
 """An FBX names its textures by path, and Blender would read them from the server's disk."""
 
 _MAKING = {"seed", "style", "energy", "mood", "in_place", "rest_ends", "lookahead", "gestures"}
-_MAKING |= {"look_at", "pose"}
+_MAKING |= {"look_at", "pose", "planted"}
 _SAVING = {"animation_only", "fps", "exclude", "map"}
 
 
@@ -47,6 +47,7 @@ class GenerateForm(BaseModel):
     energy: float | None = None
     mood: Name | None = None
     in_place: bool | None = None
+    planted: bool | None = None
     look_at: list[Name] | None = Field(None, description="Such as 0,1.6,2@3.5.")
     pose: Literal["sit"] | None = None
     rest_ends: bool | None = None
@@ -89,6 +90,8 @@ class FileMaker:
             saving["avatar"] = _stored(form.avatar, folder, "avatar")
             if saving["avatar"].suffix not in AVATARS:
                 raise GesticulateError(f"an uploaded avatar must be {', '.join(AVATARS)}")
+            if format == "mp4":  # which would run a browser on the server
+                raise GesticulateError("the server cannot film an avatar; ask for html or glb")
         if format == "json" and saving:
             raise GesticulateError(f"the format json takes a rig, and no {next(iter(saving))}")
         if format != "json" and form.rig:

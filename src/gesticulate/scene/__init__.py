@@ -1,0 +1,1 @@
+"""Several characters who take turns, from a short script."""
