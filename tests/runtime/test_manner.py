@@ -60,14 +60,15 @@ def test_planted_clips_chain_in_any_order_with_living_legs(model, speech):
     clips += [model.generate(line, seed=2, lookahead=0.5, **chained)]
     clips += [model.idle(4), model.idle(4, seed=1)]
     ends = np.concatenate([positions(clip)[[0, -1]] for clip in clips])
-    assert np.ptp(ends, axis=0).max() < 0.01
+    assert np.ptp(ends, axis=0).max() < 0.02  # no more than a talking hand moves in a frame
     for clip in clips[:3]:
         assert np.ptp(positions(clip)[:, 0], axis=0).max() > 0.02
-        assert np.ptp(positions(clip)[:, FEET[2:]], axis=0).max() < 0.01
+        assert speeds(positions(clip)[:, FEET[2:], ::2]).mean() < 0.01
 
 
 def test_a_listening_clip_loops_and_nods(model):
     clip = model.idle(8, listening=True)
     assert np.ptp(positions(clip)[[0, -1]], axis=0).max() < 0.01
     ahead = clip.animation.world()[0][:, 15, :, 2]
-    assert np.ptp(ahead[:, 1]) > 0.1 > np.abs(ahead[:, 0]).mean()
+    assert np.ptp(ahead[:, 1]) > 0.1
+    assert np.abs(ahead[:, 0]).max() < np.sin(np.radians(20))

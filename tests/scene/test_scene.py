@@ -79,10 +79,9 @@ def test_a_video_shows_them_with_the_sound(script, tmp_path):
 
 
 def test_a_listener_nods_in_a_pause():
-    sound = np.concatenate(
-        [SPEECH[8000:22_000]] * 2 + [np.zeros(16_000, "f4"), SPEECH[8000:32_000]]
-    )
-    assert nod_times(sound) == [pytest.approx(1.85, abs=0.15)]
+    phrase = np.tile(SPEECH[8000:16_000], 4)
+    sound = np.concatenate([phrase, np.zeros(16_000, "f4"), phrase])
+    assert nod_times(sound) == [pytest.approx(2.1, abs=0.15)]
 
 
 def test_a_script_may_be_typed_loosely(script):

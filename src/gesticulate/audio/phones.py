@@ -40,7 +40,7 @@ class PhoneReader:
 
     def __init__(self) -> None:
         self._pending = np.zeros(_start(1) * -1, np.float32)
-        self._frames = 0
+        self._frames, self._has_sounded = 0, False
         self._state: list[Floats] | None = None
 
     def push(self, samples: Floats, frames: int, skip: bool = False) -> Floats:
@@ -63,6 +63,10 @@ class PhoneReader:
                 spectra = magnitudes(heard, starts[PER_FRAME * span.start : PER_FRAME * span.stop])
                 inputs = spectra.reshape(1, -1, PER_FRAME, BINS), *state
                 chances[span], *state = session.run(None, dict(zip(names, inputs, strict=True)))
+                if not self._has_sounded:  # with nothing at all to go by, the network guesses
+                    sounded = np.logical_or.accumulate(inputs[0][0].any(axis=(1, 2)))
+                    chances[span] *= sounded[:, None]
+                    self._has_sounded = bool(sounded[-1])
             self._state = state
         self._pending, self._frames = self._pending[starts[-1] :], self._frames + frames
         return chances

@@ -37,7 +37,8 @@ class Character:
     @property
     def stand(self) -> tuple[float, float, float]:
         """X, Z and facing, once the whole script has been read."""
-        return *(self.place or (0, 0)), self.facing or 0
+        x, z = self.place or (0, 0)
+        return x, z, self.facing or 0
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from gesticulate.body.retargeting.alignment import HINGES
 from gesticulate.body.retargeting.anatomy import ARM, LEG
 from gesticulate.body.retargeting.figure import INDEX, Figure
 from gesticulate.body.retargeting.names import SIDES
-from gesticulate.body.retargeting.stance import length, pair, unit
+from gesticulate.body.retargeting.stance import Z, length, pair, unit
+from gesticulate.body.rotations import directions_to_matrix, rotvec_to_matrix
 
 _AIRBORNE = 0.05, 0.25
 """Heights between which a foot stops being held to its place."""
@@ -18,6 +19,12 @@ _GIVE = 0.01
 """How far a sole may be off its height."""
 _DEEPEST_DIP = 0.08
 """A foot this far through the floor is lifted by its leg. Past that, the whole body is."""
+_USUAL_WIDER = 0.03
+"""By so much a person's hip joints are further from the middle than SMPL-X's."""
+_SLANTS = {"hip": np.radians(6), "knee": np.radians(-3.5)}
+"""Outwards, of the bone below each, from the line between hip and ankle."""
+_TOE_OUT = np.radians(15)
+"""By about so much a foot turns out, so straight across the body is this far ahead of its side."""
 _HANDS_APART = 0.1
 _MOST_PARTING = 0.06
 """More would turn the arms so far that it changed the gesture."""
@@ -39,8 +46,7 @@ class Posed:
         return self.turns[:, [INDEX[f"{side}_{part}"] for side in SIDES]]
 
     def half_width(self, part: str) -> float:
-        left, right = pair(self.figure.skeleton.rest, self.figure.joints, part)
-        return float(left[0] - right[0]) / 2
+        return _half_width(self.figure, part)
 
     def palms(self) -> Floats:
         return self.both("wrist") + _apply(self.both_turns("wrist"), _TO_PALMS)
@@ -63,9 +69,28 @@ class Posed:
             )
 
 
+def fit_legs(smplx: Figure, target: Figure, turns: Floats) -> None:
+    """Edit SMPL-X's world rotations, in place, for a character whose hip joints are wider apart.
+
+    SMPL-X's are closer together than a person's, so its thighs slant out. Copied as they are,
+    they would bow any other legs.
+    """
+    ours, its = _half_width(smplx, "hip"), _half_width(target, "hip")
+    share = np.clip(1.5 * (its - ours) / _USUAL_WIDER, 0, 1)
+    for side, out in zip(SIDES, (1, -1), strict=True):
+        for part, slant in _SLANTS.items():
+            turns[:, INDEX[f"{side}_{part}"]] @= rotvec_to_matrix(-Z * out * share * slant)
+    if its > ours + _USUAL_WIDER:  # a tilt would lift one hip so far that the other knee gave way
+        left = turns[:, 0, :, 0]
+        tilted = left * np.float32([1, (ours + _USUAL_WIDER) / its, 1])
+        turns[:, 0] = directions_to_matrix(left, tilted) @ turns[:, 0]
+
+
 def plant_feet(source: Posed, target: Posed) -> None:
     """Move the target's body and legs so that a sole near the floor goes as the source's does."""
     wider = target.half_width("hip") - source.half_width("hip")
+    if source.figure.is_smplx:
+        wider -= np.clip(wider, 0, _USUAL_WIDER) / 2
     higher = target.figure.ankle_height - source.figure.ankle_height
     target.points[:] += (source.both("hip") - target.both("hip")).mean(axis=1, keepdims=True)
     soles = source.soles()
@@ -75,7 +100,8 @@ def plant_feet(source: Posed, target: Posed) -> None:
     hips, knees, ankles = (target.both(part) for part in LEG)
 
     # The goal is fixed to the source's foot, so it stands still when that does.
-    beside = np.array([(wider, higher, 0), (-wider, higher, 0)], np.float32)
+    across, ahead = wider * np.cos(_TOE_OUT), wider * np.sin(_TOE_OUT)
+    beside = np.array([(across, higher, ahead), (-across, higher, ahead)], np.float32)
     misses = source.both("ankle") + _apply(source.both_turns("ankle"), beside) - ankles
     misses[..., 1] = soles - target.soles()
     held = 1 - smoothstep(soles, *_AIRBORNE)
@@ -137,6 +163,11 @@ def _around_trunk(body: Posed, palms: Floats) -> tuple[Floats, Floats, Floats]:
     palms = palms - seat[:, None]
     height = np.vecdot(palms, up[:, None]) / np.maximum(tall, 1e-6)
     return palms @ (axes / radii).mT, height, axes * radii
+
+
+def _half_width(figure: Figure, part: str) -> float:
+    left, right = pair(figure.skeleton.rest, figure.joints, part)
+    return float(left[0] - right[0]) / 2
 
 
 def _apply(turns: Floats, vectors: Floats) -> Floats:

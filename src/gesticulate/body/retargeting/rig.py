@@ -13,6 +13,7 @@ from gesticulate.body.retargeting import stance
 from gesticulate.body.retargeting.alignment import align
 from gesticulate.body.retargeting.anatomy import find_joints
 from gesticulate.body.retargeting.figure import INDEX, Figure
+from gesticulate.body.retargeting.flesh import Flesh
 from gesticulate.body.retargeting.names import SIDES
 from gesticulate.body.rotations import matrix_to_rotvec, rotvec_to_matrix
 from gesticulate.body.skeleton import Skeleton
@@ -47,6 +48,10 @@ class Rig:
     """Above the sole, divided by `scale`."""
     floor: float = 0
     """The floor's height in its world."""
+    flesh: Flesh | None = None
+    """The shape of its skin, if that is known."""
+    stiff_wrists: bool = False
+    """Whether its hands are of a piece with its forearms."""
 
     @cached_property
     def figure(self) -> Figure:

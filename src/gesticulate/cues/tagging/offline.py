@@ -2,7 +2,8 @@
 
 import bisect
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,8 +35,10 @@ WEIGHTS = {
     "common_example": -2.1,
     "denied": 2.8,
 }
-THRESHOLD = 7.55
-"""Even odds. It and the weights are a logistic regression on the tuning sentences, rounded."""
+THRESHOLD = 8.1
+"""The weights are a logistic regression on the tuning sentences, with even odds at 7.55. More is
+asked, since a wrong gesture is worse than none."""
+_PLAIN_USES = files("gesticulate") / "assets" / "gestures" / "plain_uses.txt"
 _PHRASES_AT_ONCE = 128
 _FIRST_WORD, _RARE = 1995, 3000  # places in MiniLM's vocabulary
 
@@ -73,7 +76,9 @@ def tag(words: Sequence[Word], gestures: Iterable[GestureText]) -> list[Tag]:
     for batch in spans(len(spoken), _PHRASES_AT_ONCE):
         uses = _uses(spoken[batch])
         scores = sum(WEIGHTS[name] * signal for name, signal in _signals(uses, lexicon).items())
-        scores = np.where(_comparable(uses, lexicon.uses), scores, -np.inf)
+        rival = _likeness(uses, _plain_uses()).max(axis=1, keepdims=True)
+        is_apt = _comparable(uses, lexicon.uses) & (_likeness(uses, lexicon.uses) > rival)
+        scores = np.where(is_apt, scores, -np.inf)
         said = [word for phrase in spoken[batch] for word in phrase]
         candidates += [
             (score, Tag(lexicon.names[example], word.middle))
@@ -96,6 +101,21 @@ def _signals(uses: _Uses, lexicon: _Lexicon) -> dict[str, Any]:
         "common_example": marked.common,
         "denied": (marked.polarity == Polarity.DENIED) * (uses.stem[:, None] == marked.stem),
     }
+
+
+def _likeness(uses: _Uses, marked: _Uses) -> Floats:
+    """How alike their senses are, (words, marked words)."""
+    neighbours = (uses.neighbours[:, None] == marked.neighbours).sum(axis=2)
+    return uses.word @ marked.word.T + 0.2 * uses.phrase @ marked.phrase.T + 0.06 * neighbours
+
+
+@cache
+def _plain_uses() -> _Uses:
+    """Words of the examples in other senses, as "right" is in "I'll be right back"."""
+    rows = _PLAIN_USES.read_text("utf-8").splitlines()[1:]
+    sentences = [_unmarked(sentence) for row in rows for sentence in row.split(" / ")]
+    is_marked = [place in marks for words, marks in sentences for place in range(len(words))]
+    return _Uses._make(column[is_marked] for column in _uses([words for words, _ in sentences]))
 
 
 def _comparable(uses: _Uses, marked: _Uses) -> NDArray[np.bool_]:

@@ -12,7 +12,8 @@ from gesticulate import formats
 from gesticulate.body.animation import Animation, joint_spans
 from gesticulate.body.interpolation import unflipped
 from gesticulate.body.retargeting import SMPLX_RIG, Rig, retarget
-from gesticulate.body.retargeting.rejoining import ADDED, pieces, rejoined
+from gesticulate.body.retargeting.flesh import flesh_of
+from gesticulate.body.retargeting.rejoining import ADDED, Skin, pieces, rejoined
 from gesticulate.body.rotations import matrix_to_quaternion, matrix_to_rotvec
 from gesticulate.body.smplx import FPS
 from gesticulate.errors import GesticulateError
@@ -148,27 +149,28 @@ def avatar_of(options: WriteOptions) -> Avatar:
         return _bare_rig(options.avatar, options)
     document, armature = load_avatar(options.avatar)
     with reporting(options.avatar):
-        rig, nodes = _body_of(document, armature, options.joint_map)
+        skin = skin_of(document, armature.tree, armature.nodes)
+        rig, nodes = _body_of(armature, skin, options.joint_map)
         if nodes[0] == WORLD:
             raise GesticulateError("its limbs do not hang from one bone, so it has no hips to move")
-    return Avatar(document, armature.tree, rig, nodes)
+        own = Skin(skin.points, skin.weights[:, [armature.nodes.index(node) for node in nodes]])
+        flesh = flesh_of(own, rig.skeleton, rig.joints, rig.frames, rig.scale)
+    return Avatar(
+        document, armature.tree, replace(rig, flesh=flesh, stiff_wrists=WORLD in nodes), nodes
+    )
 
 
-def _body_of(
-    document: Document, armature: Armature, joint_map: Mapping[str, str]
-) -> tuple[Rig, list[int]]:
+def _body_of(armature: Armature, skin: Skin, joint_map: Mapping[str, str]) -> tuple[Rig, list[int]]:
     """The humanoid and its joints' nodes: by the skin where the nodes are not simply a body."""
     contents, skeleton = armature.at_rest(), armature.skeleton
-    skin = None if contents.humanoid else skin_of(document, armature.tree, armature.nodes)
 
     def by_skin() -> tuple[Rig, list[int]]:
-        assert skin
         body, origin = rejoined(skeleton, skin)
         still = Animation(body, np.zeros((0, len(body), 3)), np.zeros((0, 3)), FPS)
         rig = Contents(still).rig(joint_map)
         return rig, [WORLD if origin[j] == ADDED else armature.nodes[origin[j]] for j in rig.origin]
 
-    count = len(pieces(skeleton, skin)) if skin else 0
+    count = 0 if contents.humanoid else len(pieces(skeleton, skin))
     if count > _MOST_PIECES:
         with suppress(GesticulateError):
             return by_skin()

@@ -1,12 +1,14 @@
 """Which joints move which of a character's vertices."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 import numpy as np
 
 from gesticulate.body.retargeting.rejoining import Skin
 from gesticulate.formats.gltf.accessors import Accessors
 from gesticulate.formats.gltf.document import Document
+from gesticulate.formats.gltf.meshopt import compression_of
 from gesticulate.formats.gltf.nodes import NodeTree
 
 _ATTRIBUTES = "POSITION", "JOINTS_0", "WEIGHTS_0"
@@ -15,13 +17,13 @@ _SAMPLE = 20_000
 
 
 def skin_of(document: Document, tree: NodeTree, nodes: Sequence[int]) -> Skin:
-    """With a column of weights for each of `nodes`. Compressed meshes are left out."""
+    """With a column of weights for each of `nodes`. A mesh that cannot be unpacked is left out."""
     parts = [
         (document.get("skins", node["skin"]), primitive["attributes"])
         for node in document.all("nodes")
         if "skin" in node and "mesh" in node
         for primitive in document.get("meshes", node["mesh"])["primitives"]
-        if _is_plain(document, primitive["attributes"])
+        if _is_readable(document, primitive["attributes"])
     ]
     total = sum(document.get("accessors", each["POSITION"])["count"] for _, each in parts)
     accessors, step = Accessors(document), total // _SAMPLE + 1
@@ -43,8 +45,10 @@ def skin_of(document: Document, tree: NodeTree, nodes: Sequence[int]) -> Skin:
     return whole
 
 
-def _is_plain(document: Document, attributes: dict[str, int]) -> bool:
+def _is_readable(document: Document, attributes: dict[str, int]) -> bool:
     if not attributes.keys() >= set(_ATTRIBUTES):
         return False
     view = document.get("accessors", attributes["WEIGHTS_0"]).get("bufferView")
-    return view is not None and not document.get("bufferViews", view).get("extensions")
+    if view is None:  # as with Draco
+        return False
+    return not compression_of(document.get("bufferViews", view)) or bool(find_spec("meshopt"))

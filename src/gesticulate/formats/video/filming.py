@@ -50,10 +50,10 @@ def film(path: Path, page: Page, progress: Progress) -> None:
 def _browser(playwright: Any) -> Any:
     from playwright.sync_api import Error
 
-    ways = [{"executable_path": found} for found in filter(None, map(shutil.which, _PROGRAMS))]
-    for way in [*ways, *({"channel": channel} for channel in _CHANNELS)]:
+    ways = [(found, None) for found in filter(None, map(shutil.which, _PROGRAMS))]
+    for program, channel in [*ways, *((None, channel) for channel in _CHANNELS)]:
         try:
-            return playwright.chromium.launch(args=_FLAGS, **way)
+            return playwright.chromium.launch(executable_path=program, channel=channel, args=_FLAGS)
         except Error:
             continue
     raise GesticulateError(
