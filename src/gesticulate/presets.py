@@ -21,6 +21,8 @@ _DISTILLATION: Changes = {
     "training": {"iterations": 1200, "learning_rate": 1e-3, "cool_down": 0.7, "ema": 0.99},
 }
 _MATCHING: Changes = {
+    "conditions": {"speech_only": True, "follows_arousal": True},
+    "windows": {"eased": True},
     "diffusion": {"steps": 4, "usual_energy": 1.08},
     "objective": {"matching": 1, "teacher_steps": 1, "reconstruction": 0.7},
     "augmentation": {"retimed": 1, "warps": 3, "pace": 0.92, "fastest": 2.2, "mirrored": 0.1}

@@ -25,6 +25,7 @@ ADJUSTABLE = (
     "conditions.follows_arousal",
     "integration.",
     "channels.plant_feet",
+    "windows.eased",
     *(f"diffusion.{key}" for key in ("steps", "sampler", "eta", "guidance", "usual_energy")),
 )
 """The settings, and groups of them, that can change once a model is trained."""
@@ -118,6 +119,8 @@ class Windows(Settings):
     overlap: Count = 24
     chained: bool = False
     """Make windows in turn, each seeded by the overlap, instead of at once with a handshake."""
+    eased: bool = False
+    """Round the corners of the handshake's cross-fade, at which a joint would jolt."""
 
     @model_validator(mode="after")
     def _two_at_most_overlap(self) -> Self:

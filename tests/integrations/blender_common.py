@@ -48,8 +48,10 @@ def mixamo():
     armature = gltf()
     armature.animation_data_clear()
     space = Matrix.Rotation(radians(90), 4, "X") @ Matrix.Scale(0.01, 4)
-    for thing in (armature, *armature.children):
-        thing.data.transform(space.inverted() @ Matrix.Translation((2, 1, 0)))
+    for thing in (armature, *armature.children_recursive):
+        move = space.inverted() @ Matrix.Translation((2, 1, 0))
+        if thing.data:
+            thing.data.transform(move, **{"shape_keys": True} if thing.type == "MESH" else {})
     armature.matrix_world = Matrix.Translation((-2, -1, 0)) @ space
 
     chance = random.Random(0)

@@ -157,7 +157,7 @@ def test_it_keeps_the_users_work_and_refuses_in_one_line(in_blender, mannequin):
     own, take = {"talk": [True, 7, 7]}, [True, 1, SECONDS * 24]
     assert facts["before"] == {"actions": own, "active": "talk", "sounds": [], "end": 10}
     assert facts["twice"] == {
-        "actions": own | {"talk.001": take, "talk.002": take},
+        "actions": own | {f"talk.00{n}{part}": take for n in (1, 2) for part in ("", " face")},
         "active": "talk.002",
         "sounds": [1],
         "end": SECONDS * 24,

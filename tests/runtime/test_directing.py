@@ -75,7 +75,8 @@ def test_a_hold_keeps_the_strokes_pose(model, line):
 
 @FILES_AND_STREAMS
 def test_seated_it_gestures_and_its_hands_rest_on_the_lap(model, line, lookahead):
-    joints = positions(model.generate(line, seed=1, pose="sit", lookahead=lookahead))
+    speech = np.pad(line[0], (0, 48_000)), line[1]  # a gesture may be held into a pause
+    joints = positions(model.generate(speech, seed=1, pose="sit", lookahead=lookahead))
     hips, knees, wrists = (
         joints[:, SMPLX.indices(f"left_{n}", f"right_{n}")] for n in ("hip", "knee", "wrist")
     )

@@ -49,6 +49,7 @@ class Listener:
         if skip or not len(rows):
             return rows
         sure = smoothstep(rows[:, PHONES][:, _JUST_HEARD].sum(axis=1) / 2, 0.6, 0.95)
+        sure = np.rint(8 * sure) / 8  # or the network's last digits would make the cuts matter
         kept = np.full(len(rows), _EVIDENCE_KEPT)
         evidence = leaky_sum(kept, (1 - kept) * sure, self._evidence)
         self._evidence = evidence[-1]

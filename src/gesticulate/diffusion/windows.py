@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gesticulate.arrays import Floats
+from gesticulate.arrays import Floats, smoothstep
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,10 @@ class Tiling:
         windows = sliding_window_view(sequence, self.size, axis=0)[:: self.stride]
         return np.moveaxis(windows, -1, 1)
 
-    def join(self, windows: Iterable[Floats], sequence: Floats) -> Floats:
+    def join(self, windows: Iterable[Floats], sequence: Floats, eased: bool = False) -> Floats:
         """Fill `sequence`, (frames, channels), from the windows in order."""
         fade_in = np.linspace(0, 1, self.overlap + 2, dtype=np.float32)[1:-1, None]
+        fade_in = smoothstep(fade_in, 0, 1) if eased else fade_in
         for index, window in enumerate(windows):
             place = sequence[index * self.stride :][: self.size]
             shared = self.overlap if index else 0

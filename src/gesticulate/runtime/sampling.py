@@ -103,7 +103,9 @@ class Sampling:
         def denoise(noisy: Floats, t: float) -> Floats:
             for rows, values in known:
                 noisy[rows] = values
-            return tiling.join(clean_windows(tiling.split(noisy), t), clean)
+            return tiling.join(
+                clean_windows(tiling.split(noisy), t), clean, self.preset.windows.eased
+            )
 
         edited = constrained(denoise, constraints, start, sampler, self.preset)
         return sampler.sample(edited, lambda: self._normal(*clean.shape))

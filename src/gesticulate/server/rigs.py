@@ -97,7 +97,8 @@ class Poser:
     def pose(self, motion: Motion) -> Poses:
         """The nodes' local rotations, the hips' translation, and the face."""
         face = face_of(motion)
-        moved = retarget(self._face.posed(motion.animation, face), SMPLX_RIG, self._rig)
+        body = motion.animation if motion.face is None else self._face.posed(motion.animation, face)
+        moved = retarget(body, SMPLX_RIG, self._rig)
         return Poses(
             self._tree.node_rotations(self.nodes, moved.rotations[:, self._keyed]),
             self._tree.node_translations(self.nodes[0], moved.root - self._home),
