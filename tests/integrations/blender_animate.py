@@ -93,10 +93,10 @@ def largest_step(attribute):
     return np.abs(np.diff([[key.co.y for key in c.keyframe_points] for c in curves])).max(initial=0)
 
 
-def jaw_at(frame):
+def pucker_at(frame):
     scene.frame_set(frame)
     sets = (body.data.shape_keys.key_blocks for body in bodies if body.data.shape_keys)
-    return max((keys["jawOpen"].value for keys in sets if "jawOpen" in keys), default=0)
+    return max((keys["mouthPucker"].value for keys in sets if "mouthPucker" in keys), default=0)
 
 
 firsts = np.cumsum([0] + [len(body.data.vertices) for body in bodies])
@@ -111,7 +111,7 @@ common.finish(
     restored=np.array_equal(before, after),
     baked=baked,
     baked_times=[(frame - 11) / scene.render.fps for frame in frames],
-    jaw=[jaw_at(frame) for frame in frames],
+    pucker=[pucker_at(frame) for frame in frames],
     frame_range=action.frame_range,
     keyed=list({curve.data_path for curve in holder.fcurves}),
     quaternion_step=largest_step("quaternion"),

@@ -135,8 +135,8 @@ def test_the_mesh_follows_the_motion_live_and_baked(
     assert facts["euler_step"] < 2.5  # a flip is pi or more; near gimbal lock, half that is right
     if character == "mixamo":  # the mannequin, whose mouth is shape keys
         frames = np.round(facts["baked_times"] * 30).astype(int).clip(max=SECONDS * 30 - 1)
-        opened = expected["baked"].face.blendshapes[frames, BLENDSHAPES.index("jawOpen")]
-        assert np.corrcoef(facts["jaw"], opened)[0, 1] > 0.9
+        pucker = expected["baked"].face.blendshapes[frames, BLENDSHAPES.index("mouthPucker")]
+        assert np.corrcoef(facts["pucker"], pucker)[0, 1] > 0.9
     if character == "rigify":
         keyed = {path.split('"')[1] for path in facts["keyed"]}
         assert keyed > {"torso", "spine_fk.003", "neck", "head", "shoulder.L", "forearm_fk.R"}
@@ -185,3 +185,13 @@ def test_it_keeps_the_users_work_and_refuses_in_one_line(in_blender, mannequin):
             [line] = reports.pop(f"{button}: {case}").splitlines()
             assert cause in line
     assert not reports
+
+
+@pytest.mark.parametrize("character", ["mixamo", "rigify"])
+def test_a_retake_changes_its_frames_alone_and_joins_them(in_blender, mannequin, character):
+    result = in_blender("blender_retake.py", avatar=mannequin, character=character)
+    moved = np.linalg.norm(result["after"] - result["before"], axis=-1).max(axis=1)
+    assert np.delete(moved, range(48, 96)).max() < 0.005
+    assert moved[48:96].max() > 0.05
+    steps = np.linalg.norm(np.diff(result["after"], axis=0), axis=-1).max(axis=1)
+    assert steps[[47, 95]].max() < 0.16

@@ -258,6 +258,23 @@ def test_energy_and_style_change_live(studio, speech, tmp_path):
     assert studio.page.locator("#notice").is_hidden()
 
 
+def test_retakes_add_up_and_a_download_keeps_them(studio, speech, tmp_path):
+    def saved(button):
+        return gesticulate.Motion.load(studio.saved(button, tmp_path)).poses
+
+    studio.drop(speech)
+    studio.shows("#take-name", "talk.wav")
+    studio.page.select_option("#format", "npz")
+    takes = [saved("Download")]
+    for first in (0, 1):
+        studio.page.fill("#retake-from", str(first))
+        studio.page.fill("#retake-to", str(first + 1))
+        takes.append(saved("Retake"))
+        changed = np.flatnonzero(np.abs(takes[-1] - takes[-2]).max(axis=1) > 1e-4) // 30
+        assert set(changed) == {first}
+    assert np.array_equal(saved("Download"), takes[-1])
+
+
 def test_a_token_bad_files_and_a_lost_server(visit, speech, tmp_path):
     (tmp_path / "notes.txt").write_text("Not speech.")
     (tmp_path / "cut.glb").write_bytes(character().save(tmp_path / "a.glb").read_bytes()[:999])

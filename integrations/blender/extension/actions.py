@@ -57,15 +57,45 @@ def rest_animated_bones(armature: bpy.types.Object) -> None:
     animation = armature.animation_data
     if not (animation and animation.action):
         return
+    owners = {curve.data_path.rpartition(".")[0] for curve in _curves(animation)}
+    for bone in armature.pose.bones:
+        if bone.path_from_id() in owners:
+            bone.matrix_basis.identity()
+
+
+def rekey(armature: bpy.types.Object, pose: Pose, frames: np.ndarray) -> None:
+    """In the armature's Action, replace these frames of the curves that it has for the pose."""
+    curves = {(c.data_path, c.array_index): c for c in _curves(armature.animation_data)}
+    for bone, attribute, values in channels(armature, pose):
+        path = armature.pose.bones[bone].path_from_id(attribute)
+        own = [curves.get((path, index)) for index in range(values.shape[1])]
+        if not all(own):
+            continue
+        before = np.array([curve.evaluate(frames[0]) for curve in own])
+        # The same rotations, in the numbers that are nearest to those of the keys around them.
+        if attribute == "rotation_quaternion":
+            values = values * np.copysign(1, before @ values[0])
+        elif attribute == "rotation_euler":
+            values = values + 2 * np.pi * np.round((before - values[0]) / (2 * np.pi))
+        for curve, column in zip(own, values.T, strict=True):
+            points = curve.keyframe_points
+            for frame in (frames[0] - 1, frames[-1] + 1):  # so that sparse keys keep their course
+                points.insert(frame, curve.evaluate(frame))
+            for point in reversed(points.values()):
+                if frames[0] <= point.co.x <= frames[-1]:
+                    points.remove(point, fast=True)
+            for frame, value in zip(frames.tolist(), column.tolist(), strict=True):
+                points.insert(frame, value, options={"FAST"})
+            curve.update()
+
+
+def _curves(animation: bpy.types.AnimData) -> list[bpy.types.FCurve]:
     holders = [animation.action]
     if _LAYERED:
         strips = [strip for layer in animation.action.layers for strip in layer.strips]
         bags = [bag for strip in strips for bag in strip.channelbags]
         holders = [bag for bag in bags if bag.slot == animation.action_slot]
-    owners = {curve.data_path.rpartition(".")[0] for bag in holders for curve in bag.fcurves}
-    for bone in armature.pose.bones:
-        if bone.path_from_id() in owners:
-            bone.matrix_basis.identity()
+    return [curve for holder in holders for curve in holder.fcurves]
 
 
 def _key(holder: Any, group: str, path: str, index: int, frames: np.ndarray, values: Any) -> None:

@@ -14,6 +14,7 @@ class Clip:
         self.fps: float = ready["fps"]
         self.joints: list[str] = ready["joints"]
         self.root: str = ready["root"]
+        self.legs: list[str] = ready["parts"]["legs"]
         self.seconds = 0.0
         """How much of it has come."""
         room = round((seconds + 1) * self.fps)

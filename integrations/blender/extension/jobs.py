@@ -10,16 +10,20 @@ import bpy
 import numpy as np
 
 from . import settings
-from .actions import key_shapes, new_action, rest_animated_bones
+from .actions import key_shapes, new_action, rekey, rest_animated_bones
+from .capture import bvh_of
 from .channels import Snapshot, show
 from .clip import Clip
 from .errors import Problem
 from .order import Order, chosen_server
+from .rig import Pose
 from .speech import Player
 from .stream import Stream
 
 _BUFFER = 1.0
 """Seconds of poses to have in hand before the audio starts, or goes on after a wait."""
+_AROUND_A_RETAKE = 2
+"""Seconds on each side of the range that the server is shown."""
 
 
 class Job:
@@ -111,7 +115,7 @@ class Playing(Job):
 class Baking(Job):
     def __init__(self, context: bpy.types.Context) -> None:
         order = self._order = Order(context)
-        self._keyable_armature()
+        _keyable_armature(order)
         options = order.options | {"rest_ends": context.scene.gesticulate.rest_ends}
 
         def work() -> tuple[Clip, int]:
@@ -124,7 +128,7 @@ class Baking(Job):
         if not self._future.done():
             return None
         clip, cue_count = self._future.result()
-        order, armature, scene = self._order, self._keyable_armature(), bpy.context.scene
+        order, armature, scene = self._order, _keyable_armature(self._order), bpy.context.scene
         frames = np.arange(max(round(clip.seconds * order.fps), 1))
         pose = order.rig.pose(armature.data.bones, clip, frames / order.fps)
         action = new_action(armature, order.speech.path.stem, pose, order.start + frames)
@@ -135,13 +139,51 @@ class Baking(Job):
         scene.frame_set(scene.frame_current)
         return f'Baked "{action.name}". Frames: {len(frames)}. Gestures from markers: {cue_count}'
 
-    def _keyable_armature(self) -> bpy.types.Object:
-        armature = self._order.armature()
-        if armature.library:
-            raise Problem(f"{armature.name} is linked: make a library override of it first")
-        if armature.animation_data and armature.animation_data.use_tweak_mode:
-            raise Problem("Leave Tweak Mode in the NLA editor first")
-        return armature
+
+class Retaking(Job):
+    def __init__(self, context: bpy.types.Context) -> None:
+        order, chosen = Order(context), context.scene.gesticulate
+        armature, first, last = _keyable_armature(order), chosen.retake_from, chosen.retake_to
+        if not (armature.animation_data and armature.animation_data.action):
+            raise Problem("Bake an Action first")
+        self._order, self._frames = order, np.arange(first, last + 1)
+        frames = order.start + np.arange(round(order.speech.seconds * order.fps))
+        margin = round(_AROUND_A_RETAKE * order.fps)
+        shown = bvh_of(armature, order.rig, frames.clip(first - margin, last + margin), order.fps)
+        begin, end = (first - order.start) / order.fps, (last + 1 - order.start) / order.fps
+        options = order.options | {"seed": None, "in_place": None, "between": f"{begin}:{end}"}
+
+        def work() -> Clip:
+            cues = [cue for cue in order.cues() if begin <= cue.at <= end]
+            return order.server.generate(order.speech, options, cues, retake=shown)
+
+        super().__init__(work)
+
+    def step(self) -> str | None:
+        if not self._future.done():
+            return None
+        clip, order, frames = self._future.result(), self._order, self._frames
+        armature, controls = _keyable_armature(order), order.rig.controls
+        pose = order.rig.pose(armature.data.bones, clip, (frames - order.start) / order.fps)
+        upper = {
+            bone: turns
+            for bone, turns in pose.rotations.items()
+            if controls[bone].joint not in clip.legs
+            or (order.rig.carrier and controls[bone].under not in clip.legs)
+        }
+        # A carrier that turns with the waist, as Rigify's does, must move to keep the hips still.
+        rekey(armature, Pose(upper, pose.locations if order.rig.carrier else {}, {}), frames)
+        bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+        return f"Made frames {frames[0]} to {frames[-1]} anew"
+
+
+def _keyable_armature(order: Order) -> bpy.types.Object:
+    armature = order.armature()
+    if armature.library:
+        raise Problem(f"{armature.name} is linked: make a library override of it first")
+    if armature.animation_data and armature.animation_data.use_tweak_mode:
+        raise Problem("Leave Tweak Mode in the NLA editor first")
+    return armature
 
 
 def _add_sound(scene: bpy.types.Scene, order: Order) -> None:

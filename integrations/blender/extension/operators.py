@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import bpy
 
 from .errors import Problem
-from .jobs import Baking, Connecting, Job, Playing
+from .jobs import Baking, Connecting, Job, Playing, Retaking
 
 _TICK = 1 / 60
 
@@ -107,6 +107,14 @@ class Bake(Working, bpy.types.Operator):
     job_type = Baking
 
 
+class Retake(Working, bpy.types.Operator):
+    bl_idname = "gesticulate.retake"
+    bl_label = "Retake"
+    bl_description = "Make these frames of the upper body anew, and leave the rest of the Action"
+    bl_options: ClassVar = {"UNDO"}
+    job_type = Retaking
+
+
 class Stop(bpy.types.Operator):
     bl_idname = "gesticulate.stop"
     bl_label = "Stop"
@@ -132,4 +140,4 @@ class AddCue(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (Connect, Play, Bake, Stop, AddCue)
+CLASSES = (Connect, Play, Bake, Retake, Stop, AddCue)

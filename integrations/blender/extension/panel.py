@@ -3,7 +3,7 @@
 import bpy
 
 from . import settings
-from .operators import AddCue, Bake, Connect, Play, Stop, Working
+from .operators import AddCue, Bake, Connect, Play, Retake, Stop, Working
 from .order import selected_armature
 
 _MENU_ROWS = 17
@@ -53,6 +53,10 @@ class GESTICULATE_PT_panel(bpy.types.Panel):
         baking = layout.column(heading="Bake")
         baking.prop(chosen, "rest_ends")
         baking.prop(chosen, "add_sound")
+        retaking = layout.column(align=True)
+        retaking.prop(chosen, "retake_from")
+        retaking.prop(chosen, "retake_to")
+        retaking.operator(Retake.bl_idname, icon="FILE_REFRESH")
 
 
 CLASSES = (GESTICULATE_MT_gestures, GESTICULATE_PT_panel)

@@ -43,13 +43,15 @@ class Rig:
     carrier: str | None = None
     """The control that moves the body about, if the hips do not."""
     switches: dict[tuple[str, str], float] = field(default_factory=dict)
+    bones: dict[str, str] = field(default_factory=dict)
+    """The bone that shows each joint's pose, if it is not the one of the same name."""
 
     def skeleton(self) -> dict[str, Any]:
         index = {name: number for number, name in enumerate(self.joints)}
         return {
             "names": list(self.joints),
             "parents": [index.get(joint.parent, -1) for joint in self.joints.values()],
-            "translations": [self._offset(name).tolist() for name in self.joints],
+            "translations": [self.offset(name).tolist() for name in self.joints],
         }
 
     def pose(self, bones: bpy.types.ArmatureBones, clip: Clip, times: np.ndarray) -> Pose:
@@ -77,7 +79,7 @@ class Rig:
             carrier = carrier.parent
         return Pose(rotations, {carrier.name: shift @ _location_axes(carrier)}, self.switches)
 
-    def _offset(self, name: str) -> np.ndarray:
+    def offset(self, name: str) -> np.ndarray:
         parent, place = self.joints[name]
         return place - self.joints[parent].place if parent else place
 

@@ -60,7 +60,8 @@ def rigify_rig(armature: bpy.types.Object) -> Rig:
         for (name, switch), value in _SWITCHES.items()
         if switch in armature.pose.bones.get(name, ())
     }
-    return Rig(joints, controls, "torso", switches)
+    shown = {joint: f"ORG-{joint}" for joint in joints if f"ORG-{joint}" in bones}
+    return Rig(joints, controls, "torso", switches, shown)
 
 
 def _joint(control: str) -> str:

@@ -46,10 +46,13 @@ class Server:
         info = self._call("GET", "/v1/info", _CONNECTING)
         return {"gestures": [entry["name"] for entry in info["gestures"]], "styles": info["styles"]}
 
-    def generate(self, speech: Speech, options: dict[str, Any], cues: list[Cue]) -> Clip:
+    def generate(
+        self, speech: Speech, options: dict[str, Any], cues: list[Cue], retake: bytes | None = None
+    ) -> Clip:
         fields = options | {"rig": json.dumps(options["rig"]), "cue": list(map(str, cues))}
         with speech.path.open("rb") as file:
-            made = self._call("POST", "/v1/generate", _ANSWERING, fields, {"speech": file})
+            files = {"speech": file, "retake": retake and ("clip.bvh", retake)}
+            made = self._call("POST", "/v1/generate", _ANSWERING, fields, files)
         ready, poses = made["ready"], made["poses"]
         clip = Clip(ready, len(poses["root"]) / ready["fps"])
         clip.add(0, poses)

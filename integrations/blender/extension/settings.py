@@ -55,6 +55,8 @@ class Settings(bpy.types.PropertyGroup):
     rest_ends: BoolProperty(
         name="Rest at Ends", description="Begin and end the Action at ease", options=set()
     )
+    retake_from: IntProperty(name="Retake From", default=1, options=set())
+    retake_to: IntProperty(name="To", default=48, options=set())
     add_sound: BoolProperty(
         name="Add Sound Strip",
         description="Put the speech in the sequencer, so that it plays with the Action",

@@ -97,7 +97,8 @@ class Poser:
     def pose(self, motion: Motion) -> Poses:
         """The nodes' local rotations, the hips' translation, and the face."""
         face = face_of(motion)
-        body = motion.animation if motion.face is None else self._face.posed(motion.animation, face)
+        is_own = self._rig is SMPLX_RIG  # whose jaw and eyes the motion has turned already
+        body = motion.animation if is_own else self._face.posed(motion.animation, face)
         moved = retarget(body, SMPLX_RIG, self._rig)
         return Poses(
             self._tree.node_rotations(self.nodes, moved.rotations[:, self._keyed]),

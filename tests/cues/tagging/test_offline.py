@@ -23,6 +23,20 @@ def test_held_out_sentences(bare):
     assert total.found >= 0.5 * total.clear
 
 
+def test_nine_tags_in_ten_fit_on_dialogue():
+    total = score("dialogue.txt")
+    assert total.fitting >= 0.9 * total.tags
+    assert total.found >= 0.5 * total.clear
+
+
+@pytest.mark.parametrize(
+    "line", ["It was right there.", "The little boy ran.", "Listen to me.", "The captain has left."]
+)
+def test_a_word_in_another_sense_gets_none_of_its_gesture(line):
+    names = {each.name for each in choose_gestures(spoken(line), GESTURES, "auto")}
+    assert names.isdisjoint({"point_right", "point_left", "small", "listen", "salute"})
+
+
 def test_the_tag_is_at_the_middle_of_its_word():
     words = spoken("Well, hello there.")
     assert choose_gestures(words, GESTURES, "auto") == [Tag("wave", words[1].middle)]

@@ -1,7 +1,7 @@
 // The studio: ties its controls to an avatar's stream.
 
 import { Cast, isAvatar } from "./cast.js";
-import { download, offerFormats } from "./download.js";
+import { download, offerFormats, retake } from "./download.js";
 import { offerGestures } from "./gestures.js";
 import { manner, offerManner } from "./manner.js";
 import { $, onDrop, onPick, reporting, save, tell, write } from "./page.js";
@@ -73,6 +73,7 @@ function start() {
     mannequin: () => wear(),
     "close-up": () => ($("close-up").ariaPressed = cast.stage.closeUp = !cast.stage.closeUp),
     download: () => download(server, recorder.take, cast.file, manner()),
+    retake: () => retake(server, recorder.take, cast.file, manner()),
     recording: () => save(recorder.take.file, recorder.take.file.name),
     reconnect: () => connectBy(enter),
   };

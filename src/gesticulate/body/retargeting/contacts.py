@@ -21,8 +21,9 @@ _DEEPEST_DIP = 0.08
 """A foot this far through the floor is lifted by its leg. Past that, the whole body is."""
 _USUAL_WIDER = 0.03
 """By so much a person's hip joints are further from the middle than SMPL-X's."""
-_SLANTS = {"hip": np.radians(6), "knee": np.radians(-3.5)}
-"""Outwards, of the bone below each, from the line between hip and ankle."""
+_BOW = np.radians(10)
+"""About the angle between SMPL-X's thigh and shin, seen from the front."""
+_SHARES_OF_A_BOW = {"hip": 0.6, "knee": -0.4}
 _TOE_OUT = np.radians(15)
 """By about so much a foot turns out, so straight across the body is this far ahead of its side."""
 _HANDS_APART = 0.1
@@ -69,17 +70,25 @@ class Posed:
             )
 
 
-def fit_legs(smplx: Figure, target: Figure, turns: Floats) -> None:
+def fit_legs(smplx: Posed, target: Figure, turns: Floats) -> None:
     """Edit SMPL-X's world rotations, in place, for a character whose hip joints are wider apart.
 
-    SMPL-X's are closer together than a person's, so its thighs slant out. Copied as they are,
-    they would bow any other legs.
+    SMPL-X's are closer together than a person's, so its knees lie outside the line from hip to
+    ankle. Copied as they are, they would bow any other legs.
     """
-    ours, its = _half_width(smplx, "hip"), _half_width(target, "hip")
-    share = np.clip(1.5 * (its - ours) / _USUAL_WIDER, 0, 1)
-    for side, out in zip(SIDES, (1, -1), strict=True):
-        for part, slant in _SLANTS.items():
-            turns[:, INDEX[f"{side}_{part}"]] @= rotvec_to_matrix(-Z * out * share * slant)
+    ours, its = smplx.half_width("hip"), _half_width(target, "hip")
+    hips, knees, ankles = (smplx.both(part) for part in LEG)
+    thighs, shins, across = (
+        unit(knees - hips),
+        unit(ankles - knees),
+        smplx.both_turns("hip")[..., 0],
+    )
+    # Motion that came from straight legs has no such bow, and is left as it is.
+    bows = np.vecdot(across, thighs * np.vecdot(thighs, shins)[..., None] - shins)
+    bows = bows.clip((0, -_BOW), (_BOW, 0)) * np.clip(1.5 * (its - ours) / _USUAL_WIDER, 0, 1)
+    for part, share in _SHARES_OF_A_BOW.items():
+        joints = [INDEX[f"{side}_{part}"] for side in SIDES]
+        turns[:, joints] = turns[:, joints] @ rotvec_to_matrix(-share * bows[..., None] * Z)
     if its > ours + _USUAL_WIDER:  # a tilt would lift one hip so far that the other knee gave way
         left = turns[:, 0, :, 0]
         tilted = left * np.float32([1, (ours + _USUAL_WIDER) / its, 1])
@@ -89,8 +98,7 @@ def fit_legs(smplx: Figure, target: Figure, turns: Floats) -> None:
 def plant_feet(source: Posed, target: Posed) -> None:
     """Move the target's body and legs so that a sole near the floor goes as the source's does."""
     wider = target.half_width("hip") - source.half_width("hip")
-    if source.figure.is_smplx:
-        wider -= np.clip(wider, 0, _USUAL_WIDER) / 2
+    wider -= np.clip(wider, -_USUAL_WIDER, _USUAL_WIDER) / 2
     higher = target.figure.ankle_height - source.figure.ankle_height
     target.points[:] += (source.both("hip") - target.both("hip")).mean(axis=1, keepdims=True)
     soles = source.soles()

@@ -32,7 +32,7 @@ def retarget(animation: Animation, source: Rig, target: Rig) -> Animation:
         turns = given.turns.copy()
         if not same_build:
             if source.figure.is_smplx:
-                fit_legs(source.figure, figure, turns)
+                fit_legs(given, figure, turns)
             _, points = forward_kinematics(figure.skeleton, figure.local(turns), root)
             made = Posed(figure, turns, points)
             plant_feet(given, made)

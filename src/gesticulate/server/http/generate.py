@@ -24,9 +24,10 @@ from gesticulate.server.sandbox import Sandbox
 FORMATS = [*(suffix[1:] for suffix in formats.WRITERS), "json"]
 AVATARS = [suffix for suffix in formats.AVATARS if suffix != ".fbx"]
 """An FBX names its textures by path, and Blender would read them from the server's disk."""
+CLIPS = ".npz", ".bvh", ".glb", ".vrma"
 
 _MAKING = {"seed", "style", "energy", "mood", "in_place", "rest_ends", "lookahead", "gestures"}
-_MAKING |= {"look_at", "pose", "planted"}
+_MAKING |= {"look_at", "pose", "planted", "between"}
 _SAVING = {"animation_only", "fps", "exclude", "map"}
 
 
@@ -50,6 +51,8 @@ class GenerateForm(BaseModel):
     planted: bool | None = None
     look_at: list[Name] | None = Field(None, description="Such as 0,1.6,2@3.5.")
     pose: Literal["sit"] | None = None
+    retake: UploadFile | None = Field(None, description="A clip of this speech, to redo a part of.")
+    between: Name | None = Field(None, description="The seconds to redo, such as 2:4.5.")
     rest_ends: bool | None = None
     lookahead: float | None = None
     animation_only: bool | None = None
@@ -86,6 +89,10 @@ class FileMaker:
         saving = form.given(_SAVING)
         if form.transcript:
             making["transcript"] = _stored(form.transcript, folder, "transcript")
+        if form.retake:
+            making["retake"] = _stored(form.retake, folder, "retake")
+            if making["retake"].suffix not in CLIPS:
+                raise GesticulateError(f"a clip to retake must be {', '.join(CLIPS)}")
         if form.avatar:
             saving["avatar"] = _stored(form.avatar, folder, "avatar")
             if saving["avatar"].suffix not in AVATARS:
