@@ -21,9 +21,9 @@ _DEEPEST_DIP = 0.08
 """A foot this far through the floor is lifted by its leg. Past that, the whole body is."""
 _USUAL_WIDER = 0.03
 """By so much a person's hip joints are further from the middle than SMPL-X's."""
-_BOW = np.radians(10)
+_BOW = np.radians(12)
 """About the angle between SMPL-X's thigh and shin, seen from the front."""
-_SHARES_OF_A_BOW = {"hip": 0.6, "knee": -0.4}
+_SHARES_OF_A_BOW = {"hip": 0.5, "knee": -0.5}
 _TOE_OUT = np.radians(15)
 """By about so much a foot turns out, so straight across the body is this far ahead of its side."""
 _HANDS_APART = 0.1

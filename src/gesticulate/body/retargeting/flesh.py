@@ -46,6 +46,8 @@ class Flesh:
     """By the joint that carries each."""
     hands: dict[str, tuple[list[str], Floats]]
     """By side, points of the skin: the joint that carries each, and its place from that joint."""
+    reach: float
+    """From a wrist to the furthest of its hand."""
 
 
 def flesh_of(
@@ -68,13 +70,19 @@ def flesh_of(
     carrier = np.array(carriers)[strongest]
     own = (np.vecmat(points - skeleton.rest[carrier], frames[carrier]) / scale).astype(np.float32)
 
-    hulls, hands = {}, {}
+    hulls, hands, reach = {}, {}, 0.0
     for name in filter(joints.__contains__, _PARTS):
-        is_carried = carrier == joints[name]
-        if len(part := own[is_carried]) >= _FEWEST_VERTICES:
+        joint = joints[name]
+        # A coarse mesh's faces span two parts of a trunk, so each takes in the one below it.
+        below = joint if name in ("pelvis", "head") else carriers[skeleton.parents[joint]]
+        is_carried = np.isin(carrier, (joint, below))
+        if (
+            len(part := (points[is_carried] - skeleton.rest[joint]) @ frames[joint] / scale)
+            >= _FEWEST_VERTICES
+        ):
             radii = length(part - np.median(part, axis=0))
-            is_own = strongest[is_carried] == joints[name]
-            part = part[is_own | (radii <= _HAIR * np.median(radii))]
+            is_own = np.isin(strongest[is_carried], (joint, below))
+            part = part[is_own | (radii <= _HAIR * np.median(radii))].astype(np.float32)
             centre = (part.min(axis=0) + part.max(axis=0)) / 2
             hulls[name] = Hull(centre, (part @ WAYS.T).max(axis=0))
     for side in SIDES:
@@ -83,7 +91,9 @@ def flesh_of(
         if len(hand):
             chosen = hand[_far_apart(points[hand])]
             hands[side] = [named[joint] for joint in carrier[chosen]], own[chosen]
-    return Flesh(hulls, hands)
+            wrist = skeleton.rest[joints[f"{side}_wrist"]]
+            reach = max(reach, float(length(points[chosen] - wrist).max()) / scale)
+    return Flesh(hulls, hands, reach)
 
 
 def _far_apart(points: Floats) -> list[int]:

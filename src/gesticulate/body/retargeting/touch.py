@@ -19,20 +19,20 @@ _SKULL_CENTRE, _SKULL_RADII = np.float32([0, 0.07, 0.02]), np.float32([0.08, 0.1
 _TOUCHING = 0.03, 0.09
 """Metres from that skull to a finger's joint, between which a touch becomes none."""
 _FINGERTIPS = "index3", "middle3", "thumb3", "middle1"
-_REACH = 0.16  # from a palm to any of its hand
 _ROUNDS = 5
 _LEVEL = np.float32([1, 0, 1])
 
 
-def fit_hands(source: Posed, target: Posed, flesh: Flesh) -> None:
-    """Move the target's arms. `source` is on SMPL-X, and says when a hand touches the head."""
+def fit_hands(source: Posed, target: Posed, flesh: Flesh, share: float) -> None:
+    """Move the target's wrists by a `share` of what its hands need. `source` is on SMPL-X, and
+    says when a hand touches the head."""
     palms, moves = target.palms(), np.zeros_like(target.palms())
     touching = _touching(source)
     for name, hull in flesh.hulls.items():
         turn, place = target.turns[:, INDEX[name]], target.points[:, target.figure.joints[name]]
         own = (palms + moves - place[:, None]) @ turn
         pulls = touching * (name == "head")
-        is_near = (hull.gaps(own) < _REACH) | (pulls > 0)
+        is_near = (hull.gaps(own) < flesh.reach) | (pulls > 0)
         for hand, side in enumerate(SIDES):
             if side not in flesh.hands or not len(frames := np.flatnonzero(is_near[:, hand])):
                 continue
@@ -43,7 +43,7 @@ def fit_hands(source: Posed, target: Posed, flesh: Flesh) -> None:
             move = _clearing(hull, points @ turn[frames], outward, pulls[frames, hand])
             moves[frames, hand] += np.matvec(turn[frames], move)
     if moves.any():
-        target.reach(ARM, target.both("wrist") + moves)
+        target.reach(ARM, target.both("wrist") + share * moves)
 
 
 def _touching(source: Posed) -> Floats:

@@ -38,8 +38,9 @@ def retarget(animation: Animation, source: Rig, target: Rig) -> Animation:
             plant_feet(given, made)
             clear_hands(given, made)
             if target.flesh and source.figure.is_smplx:
-                for _ in range(4 if target.stiff_wrists else 1):  # a moved arm turns such a hand
-                    fit_hands(given, _posed_again(made, target.stiff_wrists), target.flesh)
+                # A stiff hand swings further than its wrist goes, so it gets there in steps.
+                for share in [0.6] * 4 if target.stiff_wrists else [1]:
+                    fit_hands(given, _posed_again(made, target.stiff_wrists), target.flesh, share)
             root = points[:, 0]
         local, roots[span] = target.restored(figure.local(turns), root)
         rotations[span, figure.origin] = matrix_to_rotvec(local)
