@@ -59,7 +59,7 @@ _DIDIFFGES: Changes = {
     "diffusion": {"sampler": "ddpm", "steps": 10, "guidance": 3.5},
     "windows": {"frames": 88, "overlap": 8, "chained": True},
     "objective": {"adversary": "semi-implicit", "distance": "huber", "reconstruction": 10}
-    | {"velocity": 0, "foot": 1, "contact": "level"},
+    | {"velocity": 0, "foot": 1, "foot_squared": False, "contact": "level"},
     "augmentation": {"with_past": 0.9},
     "training": {"iterations": 400_000, "batch_size": 128, "learning_rate": 3e-5},
 }

@@ -152,6 +152,8 @@ class Objective(Settings):
     acceleration: Weight = 30.0
     position: Weight = 60.0
     foot: Weight = 300.0
+    foot_squared: bool = True
+    """Of the square of a planted foot's step, and not of its length."""
     contact: Literal["still", "level"] = "still"
     """A real foot is down when it is still, or when its height is."""
     silence: Weight = 10.0
@@ -164,6 +166,8 @@ class Objective(Settings):
     discriminators: Annotated[int, Field(ge=1, le=2)] = 2
     """One for the body and one for the hands, or one for both."""
     discriminator_width: Annotated[int, Field(gt=0, multiple_of=32)] = 256
+    judges_clean: bool = False
+    """Show the discriminators the predicted clean motion, and not the next noisy step."""
     forward_diffusion: Weight = 0.5
     r1: Weight = 0.02
 

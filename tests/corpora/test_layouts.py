@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -159,3 +160,33 @@ def test_the_real_beat2(samples):
         "2_scott_0_2_2": "train",
         "2_scott_0_3_3": "test",
     }
+
+
+@pytest.mark.parametrize(("motion", "sound"), [(2, 7), (7, 2)])
+def test_a_beat2_take_is_trimmed_however_its_lengths_differ(tmp_path, motion, sound):
+    write(tmp_path / "beat2", "smplxflame_30/1_wayne_1_2_2.npz", seconds=motion)
+    write(tmp_path / "beat2", "wave16k/1_wayne_1_2_2.wav", seconds=sound)
+    assert [take.frames for take in prepare(tmp_path / "beat2", tmp_path / "out").takes] == [60]
+
+
+@pytest.mark.parametrize(
+    ("fps", "header"),
+    [
+        (120, "Frames: 240\nFrame Time: 0.041667"),
+        (120, "Frames: 999\nFrame Time: 0.008333"),
+        (30, ""),
+    ],
+)
+def test_a_beat_take_has_its_true_rate_and_count(tmp_path, fps, header):
+    write(tmp_path / "beat", "29_hanieh_1_4_4.wav", seconds=3)
+    swaying(60).save(bvh := tmp_path / "beat/29_hanieh_1_4_4.bvh", fps=fps)
+    if header:
+        bvh.write_text(re.sub(r"Frames:.*\nFrame Time:.*", header, bvh.read_text()))
+    assert [take.frames for take in prepare(tmp_path / "beat", tmp_path / "out").takes] == [60]
+
+
+def test_zeroeggs_is_read_without_its_originals(tmp_path):
+    touch(tmp_path, "clean/001_Neutral_0_x_1_0.bvh original/001_Neutral_0.bvh")
+    chosen, skipped = select([tmp_path], None, False, {})
+    assert [each.recording.source.parent.name for each in chosen] == ["clean"]
+    assert "out of step" in skipped[0].reason

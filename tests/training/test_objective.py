@@ -31,6 +31,7 @@ def reaches(loss, network):
         ("compact", {"matching": 1, "steps": 2}, GEOMETRY | {"position", "matching"}),
         ("signature", {}, GEOMETRY),
         ("didiffges", {}, GEOMETRY | TWO_JUDGES | {"forward diffusion"}),
+        ("didiffges", {"judges_clean": True}, GEOMETRY | TWO_JUDGES | {"forward diffusion"}),
         ("didiffges", {"adversary": "none"}, GEOMETRY),
         ("didiffges", {"adversary": "ddgan", **NAIVE}, {"fooling all"}),
         ("didiffges", {"adversary": "siddm", **NAIVE}, {"fooling all", "forward diffusion"}),
@@ -44,11 +45,15 @@ def test_every_loss_has_a_gradient_where_it_should(name, changes, terms):
     assert own.keys() == terms
     assert all(reaches(loss, denoiser) for loss in own.values())
     assert bool(judged) == preset.adversarial
-    assert all(reaches(loss, judges) and not reaches(loss, denoiser) for loss in judged.values())
+    logged = [name for name in judged if name.startswith("step")]
+    assert len(logged) == preset.diffusion.steps * sum("fooling" in name for name in own)
+    for name in judged.keys() - logged:
+        assert reaches(judged[name], judges)
+        assert not reaches(judged[name], denoiser)
 
 
-@pytest.mark.parametrize("name", ["signature", "didiffges"])
-def test_the_foot_loss_is_the_sliding_of_feet_that_should_be_down(name):
+@pytest.mark.parametrize(("name", "expected"), [("signature", 0.1**2), ("didiffges", 0.1)])
+def test_the_foot_loss_is_the_sliding_of_feet_that_should_be_down(name, expected):
     preset = small_preset(name, foot=1, reconstruction=1)
     layout = Representation(preset.channels)
     standing = random_batch(preset)["clean"][:, :1].repeat(1, 10, 1)
@@ -58,7 +63,7 @@ def test_the_foot_loss_is_the_sliding_of_feet_that_should_be_down(name):
     jumping = standing.clone()
     jumping[..., layout.root.start + 1], jumping[..., layout.contacts] = torch.arange(10), 0
     score = Reconstruction(preset, UNSCALED)
-    assert score(skating, standing, torch.zeros(3))["foot"] == pytest.approx(0.01)
+    assert score(skating, standing, torch.zeros(3))["foot"] == pytest.approx(expected)
     assert score(skating, jumping, torch.zeros(3))["foot"] == 0
 
 
@@ -80,6 +85,6 @@ def test_the_forward_diffusion_term_weights_the_clean_error_as_derived():
         zero = torch.zeros(1, 1, 1, dtype=torch.float64)
         error_of_one = Schedule().posterior(t, s)[0]
         weights.append(
-            Transition(Schedule(), s, t, zero, zero).forward_diffusion_loss(error_of_one)
+            Transition(Schedule(), s, t, zero, zero, 10).forward_diffusion_loss(error_of_one)
         )
     np.testing.assert_allclose(weights, [34.8, 6.6, 2.2, 0], atol=0.06)

@@ -64,3 +64,9 @@ def _show(report: Report) -> None:
                 count = f"{len(takes)} take{'s' * (len(takes) > 1)}"
                 minutes = sum(take.frames for take in takes) / FPS / 60
                 print(f"{split}: {count} of {kind}, {minutes:.1f} min")
+    styles = defaultdict(list)
+    for take in report.takes:
+        styles[take.style].append(take.frames)
+    for style in sorted(filter(None, styles)):
+        hours = sum(styles[style]) / FPS / 3600
+        print(printable(f"{style}: {len(styles[style])} kept, {hours:.2f} h"))

@@ -1,11 +1,12 @@
 """One recording to one take's folder. Each file is written whole, and only if it is missing."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from gesticulate import formats
 from gesticulate.arrays import Floats
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
@@ -17,6 +18,7 @@ from gesticulate.corpora.prepared import AUDIO, MOTION, WORDS, mapped, store
 from gesticulate.corpora.recording import Recording
 from gesticulate.errors import GesticulateError
 from gesticulate.files import explained, whole
+from gesticulate.formats.bvh.reading import load as load_bvh
 from gesticulate.motion import Motion
 from gesticulate.words import Word
 from gesticulate.words.timing import timed_transcript
@@ -124,14 +126,15 @@ class Conversion:
 def trimmed(recording: Recording) -> tuple[Motion | None, Floats | None, int]:
     """Its motion and its samples at one length, and that length in frames."""
     motion, samples, lengths = None, None, []
-    if recording.motion:
-        motion = Motion.load(recording.motion)
-        lengths.append(len(motion))
     if recording.audio:
         samples = Audio.open(recording.audio).samples(RATE)
+    if recording.motion:
+        motion = _motion_of(recording.motion, recording.captured_fps, samples)
+        lengths.append(len(motion))
+    if samples is not None:
         lengths.append(len(samples) * FPS // RATE)
     gap, frames = (lengths[-1] - lengths[0]) / FPS, min(lengths)
-    if gap < -MAX_GAP_SECONDS or (gap > MAX_GAP_SECONDS and not recording.audio_runs_on):
+    if abs(gap) > MAX_GAP_SECONDS and not recording.starts_together:
         raise GesticulateError(
             f"its motion lasts {lengths[0] / FPS:.1f} s and its audio "
             f"{lengths[1] / FPS:.1f} s, over {MAX_GAP_SECONDS} s apart"
@@ -141,3 +144,16 @@ def trimmed(recording: Recording) -> tuple[Motion | None, Floats | None, int]:
     if motion is not None:
         motion = Motion(motion.poses[:frames], motion.trans[:frames])
     return motion, None if samples is None else samples[: -(-frames * RATE // FPS)], frames
+
+
+def _motion_of(path: Path, captured_fps: float | None, samples: Floats | None) -> Motion:
+    """A BVH file is at its corpus's rate, unless the rate that it states fits the sound better."""
+    if not captured_fps or path.suffix.lower() != ".bvh":
+        return Motion.load(path)
+    with explained("read", path):
+        file = load_bvh(path, trust_count=False)
+    if samples is not None:
+        rates = file.fps, captured_fps
+        fps = min(rates, key=lambda rate: abs(len(file.values) / rate - len(samples) / RATE))
+        file = replace(file, fps=fps)
+    return Motion.from_animation(formats.on_smplx(file.contents(), path)[0])

@@ -29,8 +29,10 @@ class Recording:
     """Each name that `speakers` may call them by."""
     family: str | None = None
     """Shared by copies of one performance, which must not be split apart."""
-    audio_runs_on: bool = False
-    """The sound is a whole piece of music, and the motion only its start."""
+    starts_together: bool = False
+    """The corpus says that motion and sound start together, however their lengths differ."""
+    captured_fps: float | None = None
+    """The corpus's own rate, for BVH files whose headers may misstate their rate or count."""
     additional: bool = False
     left_out: str | None = None
     """Why the corpus itself says not to use it."""

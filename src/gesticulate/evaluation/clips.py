@@ -34,7 +34,7 @@ class LazyClip:
     """Where it came from, for messages."""
     read: Callable[[], Motion]
     audio: Callable[[], Audio] | None = None
-    audio_runs_on: bool = False
+    starts_together: bool = False
     transcript: Path | None = None
     split: Split | None = None
     style: str | None = None
@@ -53,7 +53,7 @@ class LazyClip:
             printable(str(recording.source)),
             partial(Motion.load, recording.source),
             partial(Audio.open, recording.audio) if recording.audio else None,
-            recording.audio_runs_on,
+            recording.starts_together,
             recording.transcript,
             recording.split,
             recording.style,

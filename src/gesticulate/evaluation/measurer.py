@@ -64,7 +64,7 @@ class Measurer:
     def _audio(self, clip: LazyClip, seconds: float) -> Audio | None:
         audio = clip.audio and clip.audio()
         gap = audio.seconds - seconds if audio and audio.seconds else 0
-        if gap < -MAX_GAP_SECONDS or (gap > MAX_GAP_SECONDS and not clip.audio_runs_on):
+        if gap < -MAX_GAP_SECONDS or (gap > MAX_GAP_SECONDS and not clip.starts_together):
             self.warnings.append(
                 f"{clip.place} lasts {seconds:.1f} s and {audio} {seconds + gap:.1f} s: "
                 "if they do not start together, they are no pair"

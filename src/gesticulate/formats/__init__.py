@@ -49,7 +49,13 @@ _PICTURES = (".mp4", ".html")
 
 def read(path: Path, joint_map: Mapping[str, str] = {}) -> tuple[Animation, Face | None]:
     """The file's movement on SMPL-X at 30 fps, and its face if it has one."""
-    contents = read_contents(path)
+    return on_smplx(read_contents(path), path, joint_map)
+
+
+def on_smplx(
+    contents: Contents, path: Path, joint_map: Mapping[str, str] = {}
+) -> tuple[Animation, Face | None]:
+    """As `read`, for what has been read from `path` already."""
     animation, face = contents.animation, contents.face
     with naming(path):
         if not len(animation):

@@ -23,6 +23,8 @@ class Transition:
     t: Tensor
     xs: Tensor
     xt: Tensor
+    steps: int
+    """From noise to clean."""
 
     @staticmethod
     def draw(schedule: Schedule, x0: Tensor, steps: int) -> Transition:
@@ -30,7 +32,7 @@ class Transition:
         s, t = step / steps, (step + 1) / steps
         xs, beta = schedule.diffuse(x0, s, torch.randn_like(x0)), schedule.beta(t, s)
         xt = (1 - beta).sqrt() * xs + beta.sqrt() * torch.randn_like(x0)
-        return Transition(schedule, s, t, xs, xt)
+        return Transition(schedule, s, t, xs, xt, steps)
 
     def posterior_sample(self, predicted: Tensor) -> Tensor:
         """The generator's x_s (eq. 3)."""
@@ -60,7 +62,10 @@ def discriminator_losses(
     conditions: Mapping[str, Tensor],
     r1: float,
 ) -> dict[str, Tensor]:
-    """Each discriminator's loss, which is 2 log 2 at chance, and the R1 penalty on real samples."""
+    """Each discriminator's loss, which is 2 log 2 at chance, and the R1 penalty on real samples.
+
+    The terms for each step are there to be logged, and carry no gradient.
+    """
 
     def twice(values: Tensor) -> Tensor:
         return torch.cat([values, values])
@@ -74,7 +79,13 @@ def discriminator_losses(
     losses, on_real = {}, []
     for part, values in logits.items():
         real_logits, fake_logits = values.chunk(2)
-        losses[f"judging {part}"] = F.softplus(-real_logits).mean() + F.softplus(fake_logits).mean()
+        each = (F.softplus(-real_logits) + F.softplus(fake_logits)).reshape(len(real), -1).mean(1)
+        losses[f"judging {part}"] = each.mean()
+        # Only the last steps can be told apart, which the mean over all of them hides.
+        for number in range(step.steps):
+            own = (step.s.flatten() * step.steps).round() == number
+            # Every process must give the same terms, so a step that was not drawn gets the mean.
+            losses[f"step {number + 1}, judging {part}"] = each.detach()[own | ~own.any()].mean()
         on_real.append(real_logits)
     if r1:
         (slope,) = torch.autograd.grad(torch.stack(on_real).sum(), real, create_graph=True)

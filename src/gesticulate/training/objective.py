@@ -1,6 +1,7 @@
 """What training minimises: noise a batch, denoise it, and score the result."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -73,15 +74,17 @@ class Criterion:
         if discriminators is None:
             return losses, {}
         fake = step.posterior_sample(predicted)
+        # What the discriminators tell apart, from the real motion and from the prediction.
+        judged, shown = (replace(step, xs=x0), predicted) if weights.judges_clean else (step, fake)
         # Past any wrapper for distributed training, which would wait for the judges' gradients.
         losses |= generator_losses(
-            getattr(discriminators, "module", discriminators), step, fake, conditions
+            getattr(discriminators, "module", discriminators), judged, shown, conditions
         )
         if weights.forward_diffusion and weights.adversary != "ddgan":
             losses["forward diffusion"] = weights.forward_diffusion * step.forward_diffusion_loss(
                 fake
             )
-        return losses, discriminator_losses(discriminators, step, fake, conditions, weights.r1)
+        return losses, discriminator_losses(discriminators, judged, shown, conditions, weights.r1)
 
     def _mismatch(
         self,

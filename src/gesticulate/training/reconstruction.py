@@ -31,6 +31,8 @@ class Reconstruction:
             losses["position"] = weights.position * (emphasis * self._motion_error(error)).mean()
         if weights.foot:
             sliding = self._foot_moves(generated, positions).square().sum(dim=-1)
+            if not weights.foot_squared:
+                sliding = (sliding + 1e-12).sqrt()
             losses["foot"] = weights.foot * (self._contacts(real, real_positions) * sliding).mean()
         return {name: weights.reconstruction * loss for name, loss in losses.items()}
 

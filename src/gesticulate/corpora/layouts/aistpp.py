@@ -35,7 +35,7 @@ def recordings(files: Sequence[Path]) -> Iterator[Recording]:
         dance = replace(dance, style=genre, split=splits.get(dance.name))
         unused.pop(piece, None)
         if not dance.audio and piece in music:
-            dance = replace(dance, audio=music[piece].audio, audio_runs_on=True)
+            dance = replace(dance, audio=music[piece].audio, starts_together=True)
         if dance.name in ignored:
             dance = replace(dance, left_out="listed in ignore_list.txt")
         elif splits and not dance.split:  # it shares music or choreography with the test split

@@ -24,4 +24,5 @@ def with_speaker(recording: Recording) -> Recording:
     if not (name := _NAME.fullmatch(recording.name.lower())):
         return recording
     number, speaker = name[1], name[2]
-    return replace(recording, style=speaker, speaker=(speaker, number, f"{number}_{speaker}"))
+    names = speaker, number, f"{number}_{speaker}"
+    return replace(recording, style=speaker, speaker=names, starts_together=True, captured_fps=120)

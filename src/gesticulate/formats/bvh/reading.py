@@ -16,7 +16,7 @@ from gesticulate.errors import GesticulateError
 from gesticulate.files import open_text
 from gesticulate.formats.bvh import hierarchy
 from gesticulate.formats.bvh.hierarchy import POSITIONS, Node
-from gesticulate.formats.contents import Contents, check_length
+from gesticulate.formats.contents import MAX_FRAMES, Contents, check_length
 
 _USUAL_RATES = (24, 25, 30, 50, 60, 100, 120, 240)
 
@@ -77,7 +77,8 @@ def read(path: Path) -> Contents:
 read_avatar = read
 
 
-def load(path: Path) -> BvhFile:
+def load(path: Path, *, trust_count: bool = True) -> BvhFile:
+    """Without `trust_count`, every row is a frame, however many the file declares."""
     try:
         with open_text(path) as file:
             nodes = hierarchy.parse(file)
@@ -85,7 +86,8 @@ def load(path: Path) -> BvhFile:
             lines = (line.replace(",", ".") for line in file if not line.isspace())
             count, fps = _timing(lines)
             check_length(count, fps)
-            return BvhFile(nodes, _values(lines, count, sum(len(n.channels) for n in nodes)), fps)
+            width = sum(len(node.channels) for node in nodes)
+            return BvhFile(nodes, _values(lines, count if trust_count else None, width), fps)
     except (ValueError, GesticulateError) as error:
         raise GesticulateError(f"cannot read {path}: {error}") from error
 
@@ -107,12 +109,12 @@ def _timing(lines: Iterator[str]) -> tuple[int, float]:
     return count, whole if rates or abs(whole * seconds - 1) < 1e-4 else 1 / seconds
 
 
-def _values(lines: Iterator[str], count: int, width: int) -> Floats:
+def _values(lines: Iterator[str], count: int | None, width: int) -> Floats:
     first = next(lines, None)
     values = np.zeros((0, width), np.float32)
     if first is not None:
         try:
-            rows = islice(chain([first], lines), count + 2)
+            rows = islice(chain([first], lines), MAX_FRAMES + 1 if count is None else count + 2)
             values = np.loadtxt(rows, np.float32, comments=None, ndmin=2)
         except ValueError as error:
             row = re.search(r"at row (\d+)", str(error))
@@ -124,9 +126,9 @@ def _values(lines: Iterator[str], count: int, width: int) -> Floats:
             raise ValueError(f"{frame} {problem}") from error
     if values.shape[1] != width:
         raise ValueError(f"its frames have {values.shape[1]} numbers for {width} channels")
-    if len(values) < count - 1:
+    if count is not None and len(values) < count - 1:
         raise ValueError(f"it is cut off: it declares {count} frames and holds {len(values)}")
-    if len(values) > count + 1:
+    if count is not None and len(values) > count + 1:
         raise ValueError(f"it declares {count} frames and holds more")
     if not -1e9 < values.min(initial=0) <= values.max(initial=0) < 1e9:
         raise ValueError("its frames have a number that is not finite or is absurdly large")
