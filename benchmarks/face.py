@@ -89,14 +89,18 @@ def cost(work: Callable[[], object], runs: int = 15) -> float:
     def seconds(has_face: bool) -> float:
         with ExitStack() as stack:
             if not has_face:
+                stack.enter_context(patch.object(phones, "magnitudes", no_spectra))
                 stack.enter_context(patch.object(phones.PhoneReader, "push", deaf))
                 stack.enter_context(patch.object(FaceAnimator, "push", blank))
             start = time.perf_counter()
             work()
             return time.perf_counter() - start
 
-    def deaf(self: object, samples: Floats, frames: int, skip: bool = False) -> Floats:
-        return np.zeros((frames, phones.WIDTH), np.float32)
+    def no_spectra(samples: Floats, starts: Floats) -> Floats:
+        return np.empty((len(starts), phones.BINS), np.float32)
+
+    def deaf(self: object, spectra: Floats) -> Floats:
+        return np.zeros((spectra.shape[1], phones.WIDTH), np.float32)
 
     def blank(self: object, voice: object, body: Floats, sights: object) -> Face:
         return Face.of_channels(np.zeros((len(body), len(CHANNELS)), np.float32))

@@ -1,6 +1,9 @@
 """What the networks run on: torch's devices, and onnxruntime's threads."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from gesticulate.errors import GesticulateError, needs_extra
@@ -37,3 +40,30 @@ def onnx_threads() -> int:
 def thread_count() -> int:
     """For a pool of our own."""
     return onnx_threads() or os.cpu_count() or 1
+
+
+def helpers() -> ThreadPoolExecutor:
+    """Threads for work that lets go of the interpreter's lock. None may wait for another."""
+    return _helpers(os.getpid())
+
+
+def overlapped[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """As `map`, with each item's work done on a helper while the next item is being made."""
+    if thread_count() == 1:
+        yield from map(work, items)
+        return
+    pending = None
+    for item in items:
+        if pending:
+            yield pending.result()
+        pending = helpers().submit(work, item)
+    if pending:
+        yield pending.result()
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """For each process, since a forked one has none of its parent's threads."""
+    return ThreadPoolExecutor(os.cpu_count())

@@ -35,7 +35,7 @@ def test_a_copy_goes_on_by_itself():
     listener = Listener()
     first = listener.push(SPEECH[:9000])
     listener.copy().push(SPEECH[50_000:60_000])
-    rest = listener.push(SPEECH[9000:20_000]), listener.finish()
+    rest = listener.push(SPEECH[9000:20_000]), listener.interpret(listener.measure(None))
     np.testing.assert_allclose(np.vstack([first, *rest]), listen([SPEECH[:20_000]]), atol=1e-4)
 
 

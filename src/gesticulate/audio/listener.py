@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from copy import copy
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from gesticulate.arrays import Floats, clamped, leaky_sum, smoothstep
 from gesticulate.audio import phones
 from gesticulate.audio.arousal import Arousal
 from gesticulate.audio.prosody import LOUDNESS, VOICING, Prosody
+from gesticulate.devices import overlapped
 
 PROSODY, AROUSAL, PHONES = slice(0, 3), 3, slice(4, 4 + phones.WIDTH)
 WIDTH = PHONES.stop
@@ -20,6 +23,12 @@ _SOUNDS = len(phones.SOUNDS) - 1
 _JUST_HEARD = slice((0 - phones.DELAYS[0]) * _SOUNDS, (2 - phones.DELAYS[0]) * _SOUNDS)
 
 
+class Measures(NamedTuple):
+    prosody: Floats
+    timbre: Floats
+    spectra: list[Floats]
+
+
 class Listener:
     """Push mono samples at `prosody.RATE`, cut anywhere; get (frames, `WIDTH`) once ready."""
 
@@ -27,6 +36,7 @@ class Listener:
         """With `speech_only`, the prosody of any other sound is that of silence."""
         self._speech_only = speech_only
         self._prosody, self._phones, self._arousal = Prosody(), phones.PhoneReader(), Arousal()
+        self._spectra = phones.Spectra()
         self._evidence: Floats = np.zeros(())
 
     def copy(self) -> Listener:
@@ -37,17 +47,26 @@ class Listener:
 
     def push(self, samples: Floats, skip: bool = False) -> Floats:
         """With `skip` the samples only mark time, and the frames are silence."""
-        return self._rows(self._prosody.push(samples), samples, skip)
+        measured = self.measure(samples, skip)
+        if skip:
+            self._phones = phones.PhoneReader()
+        return self.interpret(measured)
 
-    def finish(self) -> Floats:
-        """The remaining frames: in all, the audio's length to the nearest frame, and at least 1."""
-        return self._rows(self._prosody.finish(), np.zeros(0, np.float32), skip=False)
+    def measure(self, samples: Floats | None, skip: bool = False) -> Measures:
+        """The first half of `push`. None ends the sound, at its nearest frame and at least 1."""
+        prosody = self._prosody.finish() if samples is None else self._prosody.push(samples)
+        samples = np.zeros(0, np.float32) if samples is None else samples
+        return Measures(
+            prosody, self._prosody.timbre, self._spectra.push(samples, len(prosody), skip)
+        )
 
-    def _rows(self, prosody: Floats, samples: Floats, skip: bool) -> Floats:
+    def interpret(self, measured: Measures) -> Floats:
+        """The second half, which another thread may do while the next samples are measured."""
+        prosody, timbre, spectra = measured
         rows = np.zeros((len(prosody), WIDTH), np.float32)
-        rows[:, PHONES] = self._phones.push(samples, len(rows), skip)
-        if skip or not len(rows):
+        if not spectra:
             return rows
+        rows[:, PHONES] = np.concatenate(list(map(self._phones.push, spectra)))
         sure = smoothstep(rows[:, PHONES][:, _JUST_HEARD].sum(axis=1) / 2, 0.6, 0.95)
         sure = np.rint(8 * sure) / 8  # or the network's last digits would make the cuts matter
         kept = np.full(len(rows), _EVIDENCE_KEPT)
@@ -56,11 +75,12 @@ class Listener:
         voice = prosody * smoothstep(evidence, *_SURE)[:, None]
         rows[:, PROSODY] = voice if self._speech_only else prosody
         weight = voice[:, VOICING] ** 2 * clamped(voice[:, LOUDNESS], 0, 1)
-        rows[:, AROUSAL] = self._arousal.push(weight, *self._prosody.timbre)
+        rows[:, AROUSAL] = self._arousal.push(weight, *timbre)
         return rows
 
 
 def listen(blocks: Iterable[Floats], speech_only: bool = False) -> Floats:
     """A `Listener`'s rows for a whole recording, from its consecutive blocks."""
     listener = Listener(speech_only)
-    return np.concatenate([*map(listener.push, blocks), listener.finish()])
+    measured = map(listener.measure, chain(blocks, [None]))
+    return np.concatenate(list(overlapped(listener.interpret, measured)))

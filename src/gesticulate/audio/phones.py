@@ -35,40 +35,44 @@ _TAPER = np.concatenate(
 _CACHED_FRAMES = 128
 
 
-class PhoneReader:
+class Spectra:
     """Push mono samples at `RATE`, cut anywhere. A shallow copy goes on by itself."""
 
     def __init__(self) -> None:
         self._pending = np.zeros(_start(1) * -1, np.float32)
-        self._frames, self._has_sounded = 0, False
-        self._state: list[Floats] | None = None
+        self._frames = 0
 
-    def push(self, samples: Floats, frames: int, skip: bool = False) -> Floats:
-        """The next `frames`, (frames, `WIDTH`): for each delay, the chance of each sound but
-        silence. Samples that have yet to come count as zeros. With `skip` they are all silence."""
-        self._pending = np.concatenate([self._pending, samples], dtype=np.float32)
-        chances = np.zeros((frames, WIDTH), np.float32)
-        if not frames:
-            return chances
+    def push(self, samples: Floats, frames: int, skip: bool = False) -> list[Floats]:
+        """The next `frames`, in blocks of (1, frames, `PER_FRAME`, `BINS`), or with `skip` none.
+        Samples that have yet to come count as zeros."""
+        heard = self._pending = np.concatenate([self._pending, samples], dtype=np.float32)
         starts = _start(PER_FRAME * self._frames + np.arange(1, PER_FRAME * frames + 2))
         starts -= starts[0]
-        if skip:
-            self._state = None
-        else:
-            session, names, start = _network()
-            heard, state = self._pending, self._state or start
-            if (missing := starts[-2] + WINDOW - len(heard)) > 0:
-                heard = np.pad(heard, (0, missing))
-            for span in spans(frames, _CACHED_FRAMES):
-                spectra = magnitudes(heard, starts[PER_FRAME * span.start : PER_FRAME * span.stop])
-                inputs = spectra.reshape(1, -1, PER_FRAME, BINS), *state
-                chances[span], *state = session.run(None, dict(zip(names, inputs, strict=True)))
-                if not self._has_sounded:  # with nothing at all to go by, the network guesses
-                    sounded = np.logical_or.accumulate(inputs[0][0].any(axis=(1, 2)))
-                    chances[span] *= sounded[:, None]
-                    self._has_sounded = bool(sounded[-1])
-            self._state = state
-        self._pending, self._frames = self._pending[starts[-1] :], self._frames + frames
+        self._pending, self._frames = heard[starts[-1] :], self._frames + frames
+        if skip or not frames:
+            return []
+        if (missing := starts[-2] + WINDOW - len(heard)) > 0:
+            heard = np.pad(heard, (0, missing))
+        blocks = (starts[span] for span in spans(PER_FRAME * frames, PER_FRAME * _CACHED_FRAMES))
+        return [magnitudes(heard, block).reshape(1, -1, PER_FRAME, BINS) for block in blocks]
+
+
+class PhoneReader:
+    """Push consecutive blocks of `Spectra`. A shallow copy goes on by itself."""
+
+    def __init__(self) -> None:
+        self._state: list[Floats] | None = None
+        self._has_sounded = False
+
+    def push(self, spectra: Floats) -> Floats:
+        """(frames, `WIDTH`): for each delay, the chance of each sound but silence."""
+        session, names, start = _network()
+        inputs = spectra, *(self._state or start)
+        chances, *self._state = session.run(None, dict(zip(names, inputs, strict=True)))
+        if not self._has_sounded:  # with nothing at all to go by, the network guesses
+            sounded = np.logical_or.accumulate(spectra[0].any(axis=(1, 2)))
+            chances *= sounded[:, None]
+            self._has_sounded = bool(sounded[-1])
         return chances
 
 

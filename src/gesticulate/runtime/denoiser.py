@@ -1,17 +1,14 @@
 """The denoiser as the runtime sees it, and its ONNX back end."""
 
 import math
-import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Protocol
 
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
 from gesticulate.conditions.declared.style import STYLE
-from gesticulate.devices import import_onnxruntime, onnx_threads, thread_count
+from gesticulate.devices import helpers, import_onnxruntime, onnx_threads, thread_count
 from gesticulate.errors import GesticulateError
 from gesticulate.representation.channels import Representation
 from gesticulate.runtime.folder import GRAPH, WEIGHTS, ModelFolder
@@ -63,11 +60,5 @@ class OnnxDenoiser:
         own, *others = spans(windows, share)
         if not others:
             return run(own)
-        shared = _helpers(os.getpid()).map(run, others)
+        shared = helpers().map(run, others)
         return np.concatenate([run(own), *shared])
-
-
-@cache
-def _helpers(process: int) -> ThreadPoolExecutor:
-    """For each process, since a forked one has none of its parent's threads."""
-    return ThreadPoolExecutor(os.cpu_count())
