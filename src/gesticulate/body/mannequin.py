@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gesticulate.arrays import Floats, smoothstep
 from gesticulate.body.lofts import Surface, X, Y, Z, ellipsoid, loft, spindle
-from gesticulate.body.mannequin_face import MORPHS, MOUTH_Y, lenses
+from gesticulate.body.mannequin_face import MOUTH_Y, lenses, morph_targets, surface_of
 from gesticulate.body.smplx import SMPLX
 
 MAPLE, WALNUT = (0.78, 0.50, 0.26), (0.36, 0.17, 0.07)
@@ -75,12 +75,8 @@ class Part(NamedTuple):
 def mannequin() -> SkinnedMesh:
     skull = _upright(SKULL, 32)
     front = partial(_front, skull.vertices[1:-1].reshape(-1, 32, 3))
-
-    def face_at(weights: dict[str, float]) -> Floats:
-        return np.vstack([lens.surface(front).vertices for lens in lenses(weights)])
-
     parts = [
-        Part(lens.surface(front), COLORS[lens.color], "head", (("jaw", lens.jaw_shares),))
+        Part(surface_of(lens, front), COLORS[lens.color], "head", (("jaw", lens.jaw_shares),))
         for lens in lenses({})
     ]
     parts += [*_trunk(), *_head(skull, front)]
@@ -100,7 +96,7 @@ def mannequin() -> SkinnedMesh:
         joints=np.where(weights > 0, strongest, 0).astype(np.uint8),
         weights=weights / weights.sum(axis=1, keepdims=True),
         colors=np.repeat([part.color for part in parts], sizes, axis=0).astype(np.float32),
-        morphs=(np.array([face_at({name: 1}) for name in MORPHS]) - face_at({})).astype(np.float32),
+        morphs=morph_targets(front).astype(np.float32),
     )
 
 

@@ -5,7 +5,7 @@ at none. The jaw joint opens the mouth. Lengths are metres in the rest pose of `
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,21 +44,43 @@ class Lens(NamedTuple):
     jaw: tuple[float, float] = (0, 0)
     """How much of the jaw's movement its bottom and its top take, in the middle."""
 
-    def surface(self, skull: Callable[[Floats, Floats], Floats]) -> Surface:
-        """On a skull whose front is at Z = `skull(x, y)`."""
-        x, y = np.repeat(self.x[:, None], _SIDES, axis=1), self._between(self.bottom, self.top)
-        bulge = self.depth * np.outer(_ROUND, np.sin(np.arange(_SIDES) * 2 * np.pi / _SIDES))
-        return tube(np.stack([x, y, skull(x, y) + np.reshape(self.lift, (-1, 1)) + bulge], axis=-1))
-
     @property
     def jaw_shares(self) -> Floats:
         """For each of the surface's vertices."""
-        return self._between(*np.outer(self.jaw, _ROUND)).ravel()[_SIDES - 1 : 1 - _SIDES]
+        return _between(*np.outer(self.jaw, _ROUND)).ravel()[_SIDES - 1 : 1 - _SIDES]
 
-    @staticmethod
-    def _between(bottom: Floats, top: Floats) -> Floats:
-        height = (1 + np.cos(np.arange(_SIDES) * 2 * np.pi / _SIDES)) / 2
-        return bottom[:, None] + (top - bottom)[:, None] * height
+
+type Skull = Callable[[Floats, Floats], Floats]
+"""The Z of its front, from X and Y."""
+
+
+def surface_of(lens: Lens, skull: Skull) -> Surface:
+    return tube(_rings([lens], skull)[0])
+
+
+def morph_targets(skull: Skull) -> Floats:
+    """How far each of `MORPHS` moves the vertices of all the lenses' surfaces."""
+    faces = [lens for weights in ({}, *({name: 1} for name in MORPHS)) for lens in lenses(weights)]
+    rings = _rings(faces, skull)
+    rings[:, [0, -1]] = rings[:, [0, -1]].mean(axis=2, keepdims=True)  # as in a `tube`
+    vertices = rings.reshape(len(faces), -1, 3)[:, _SIDES - 1 : 1 - _SIDES]
+    vertices = vertices.reshape(1 + len(MORPHS), -1, 3)
+    return vertices[1:] - vertices[0]
+
+
+def _rings(every: Sequence[Lens], skull: Skull) -> Floats:
+    """(lenses, rings, sides, 3)."""
+    x, bottom, top = np.array([(lens.x, lens.bottom, lens.top) for lens in every]).swapaxes(0, 1)
+    lift = np.array([lens.lift + 0 * _ALONG for lens in every])[..., None]
+    x, y = np.repeat(x[..., None], _SIDES, axis=2), _between(bottom, top)
+    bulge = np.outer(_ROUND, np.sin(np.arange(_SIDES) * 2 * np.pi / _SIDES))
+    bulges = np.multiply.outer([lens.depth for lens in every], bulge)
+    return np.stack([x, y, skull(x, y) + lift + bulges], axis=-1)
+
+
+def _between(bottom: Floats, top: Floats) -> Floats:
+    height = (1 + np.cos(np.arange(_SIDES) * 2 * np.pi / _SIDES)) / 2
+    return bottom[..., None] + (top - bottom)[..., None] * height
 
 
 def lenses(weights: Mapping[str, float]) -> list[Lens]:

@@ -48,7 +48,7 @@ class Tiling:
 
     def join(self, windows: Iterable[Floats], sequence: Floats, eased: bool = False) -> Floats:
         """Fill `sequence`, (frames, channels), from the windows in order."""
-        fade_in = np.linspace(0, 1, self.overlap + 2, dtype=np.float32)[1:-1, None]
+        fade_in: Floats = np.linspace(0, 1, self.overlap + 2, dtype=np.float32)[1:-1, None]
         fade_in = smoothstep(fade_in, 0, 1) if eased else fade_in
         for index, window in enumerate(windows):
             place = sequence[index * self.stride :][: self.size]

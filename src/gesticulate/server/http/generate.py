@@ -90,8 +90,8 @@ class FileMaker:
         if form.transcript:
             making["transcript"] = _stored(form.transcript, folder, "transcript")
         if form.retake:
-            making["retake"] = _stored(form.retake, folder, "retake")
-            if making["retake"].suffix not in CLIPS:
+            making["retake"] = clip = _stored(form.retake, folder, "retake")
+            if clip.suffix not in CLIPS:
                 raise GesticulateError(f"a clip to retake must be {', '.join(CLIPS)}")
         if form.avatar:
             saving["avatar"] = _stored(form.avatar, folder, "avatar")
