@@ -127,7 +127,8 @@ class Motion:
         animation_only  leave the meshes out
         close_up        in a video or a page, frame the face
         fps             the rate to write at, if not 30
-        exclude         parts to write no tracks for: face, lips, eyes, brows, head, fingers, legs
+        exclude         parts to write no tracks for: face, lips, eyes, brows, head, trunk, arms,
+                        fingers, legs
         map             as for `load`, for the avatar's joints and morph targets
         audio           the sound track. It gives a face to a motion with none and a still jaw.
         """

@@ -231,9 +231,11 @@ def test_a_dropped_vrm_moves_with_the_microphone(studio, tmp_path):
     studio.press("Microphone")
     studio.shows("#take-name", "microphone.")
 
+    tracks = Glb(studio.saved("Download", tmp_path)).tracks()
+    studio.press("Demo")  # the recording outlasts its take
+    studio.shows("#take-name", "demo")
     sound = np.concatenate([*Audio.open(studio.saved("Save", tmp_path)).blocks(RATE)])
     assert sound.std() > 0.01
-    tracks = Glb(studio.saved("Download", tmp_path)).tracks()
     assert len(tracks["face", "weights"]) / 30 == pytest.approx(len(sound) / RATE, abs=0.2)
 
 
@@ -315,6 +317,29 @@ def test_the_three_js_example(visit, site):
         tab.raises_a_hand("Wave")
 
 
+def test_a_part_blends_with_the_pages_own_pose(visit, site, server):  # noqa: F811
+    with visit(f"{site}/blank.html") as tab:
+        own, half, ours = tab.page.evaluate(
+            """async (url) => {
+            const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
+            const { connect } = await import(`${url}/client.js`);
+            const { scene } = await new GLTFLoader().loadAsync(`${url}/mannequin.glb`);
+            const live = await connect(scene);
+            while (!live.update()) await new Promise((resolve) => setTimeout(resolve, 20));
+            const { quaternion } = scene.getObjectByName("left_shoulder");
+            return [0, 0.5, 1].map((weight) => {
+                live.weights.arms = weight;
+                quaternion.identity();
+                live.update();
+                return 2 * Math.acos(Math.abs(quaternion.w));
+            });
+            }""",
+            server.url,
+        )
+    assert own == 0 < 0.5 < ours
+    assert half == pytest.approx(ours / 2, abs=0.02)
+
+
 def test_the_client_takes_samples_in_pieces_and_leaves_parts_alone(visit, site, server, speech):  # noqa: F811
     with visit(f"{site}/blank.html") as tab:
         tab.page.evaluate(
@@ -333,8 +358,8 @@ def test_the_client_takes_samples_in_pieces_and_leaves_parts_alone(visit, site, 
         cued, refusal, silence = tab.page.evaluate("""async () => {
             const next = (type) => new Promise((resolve) => live.addEventListener(type, resolve));
             probe.holding = true;
-            for (let i = 0; i < samples.length; i += 1001) live.speak(samples.slice(i, i + 1001));
             live.cue("nod", { at: 1.5 });
+            for (let i = 0; i < samples.length; i += 1001) live.speak(samples.slice(i, i + 1001));
             const played = live.flush();
             const { name, at } = await next("cued");
             while (!(live.position > 1)) await new Promise((resolve) => setTimeout(resolve, 20));

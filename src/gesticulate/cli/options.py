@@ -15,7 +15,9 @@ CloseUp = Annotated[bool, Option("--close-up", help="In a video or a page, frame
 Fps = Annotated[float | None, Option(metavar="N", help="Frames a second to write, if not 30.")]
 Exclude = Annotated[
     list[str] | None,
-    Option(metavar="PARTS", help="Write no tracks for: face,lips,eyes,brows,head,fingers,legs."),
+    Option(
+        metavar="PARTS", help="Write no tracks for: face, lips, eyes, head, arms, legs and more."
+    ),
 ]
 Map = Annotated[
     Path | None, Option(metavar="FILE", help="JSON that names the character's joints or morphs.")

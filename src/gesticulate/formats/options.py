@@ -19,6 +19,7 @@ from gesticulate.progress import Progress, unwatched
 
 MAX_FPS = 240
 
+_ARM = ("collar", "shoulder", "elbow", "wrist")
 _LEG = ("hip", "knee", "ankle", "foot")
 EYES = {"left_eye_smplhf", "right_eye_smplhf"}
 PARTS = {
@@ -29,6 +30,8 @@ PARTS = {
     "brows": set(),
     "head": {"neck", "head"},
     "fingers": {SMPLX.names[joint] for joint in FINGERS},
+    "arms": {f"{side}_{joint}" for side in ("left", "right") for joint in _ARM},
+    "trunk": {"spine1", "spine2", "spine3"},
     # Whatever drives the legs must drive the hips too, or its feet would slide.
     "legs": {"pelvis", *(f"{side}_{joint}" for side in ("left", "right") for joint in _LEG)},
 }

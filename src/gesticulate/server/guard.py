@@ -12,6 +12,7 @@ from starlette.websockets import WebSocketClose
 
 from gesticulate.errors import GesticulateError
 from gesticulate.server.config import ServerConfig
+from gesticulate.server.tokens import is_current
 
 _LOOPBACK = r"(?:(?:[a-z0-9-]+\.)*localhost|127(?:\.[0-9]+){3}|\[::1\])"
 _PORT = r"(?::[0-9]+)?"
@@ -19,17 +20,18 @@ _PORT = r"(?::[0-9]+)?"
 
 class Guard:
     def __init__(self, config: ServerConfig) -> None:
-        self._token = config.token.encode()
+        self._token = config.token
         origins = [_origin(text) for text in config.origins]
         self._origins = "|".join([f"https?://{_LOOPBACK}{_PORT}", *map(re.escape, origins)])
         names = [config.host.lower(), *(urlsplit(origin).hostname or "" for origin in origins)]
         self._hosts = f"(?:{'|'.join([_LOOPBACK, *map(re.escape, names)])}){_PORT}"
 
     def admits(self, headers: Headers, token: str | None = None) -> bool:
-        """Whether the token, or else the one in the headers, is the server's, if it has one."""
+        """Whether the token, or else the headers' one, is the server's or was made from it."""
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         given = token or (bearer.strip() if scheme.lower() == "bearer" else "")
-        return not self._token or compare_digest(given.encode(), self._token)
+        is_own = not self._token or compare_digest(given.encode(), self._token.encode())
+        return is_own or is_current(given, self._token)
 
     def around(self, app: ASGIApp) -> ASGIApp:
         """Wrap `app` in the checks. It must itself check a WebSocket's token, with `admits`."""
@@ -37,7 +39,7 @@ class Guard:
         async def with_token(scope: Scope, receive: Receive, send: Send) -> None:
             closed = scope["type"] == "http" and scope["path"].startswith("/v1/")
             if closed and not self.admits(Headers(scope=scope)):
-                detail = {"detail": "the token is missing or wrong"}
+                detail = {"detail": "the token is missing, wrong or expired"}
                 await JSONResponse(detail, 401, {"WWW-Authenticate": "Bearer"})(
                     scope, receive, send
                 )

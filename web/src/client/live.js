@@ -27,6 +27,8 @@ export class Live extends EventTarget {
     super();
     const { gestures, styles, stance } = ready;
     Object.assign(this, { context, gestures, styles, stance, output: new GainNode(context) });
+    /** How much of our pose each part of the body takes, from 0 to 1. */
+    this.weights = puppet.weights;
     this.output.connect(context.destination);
     [this.#socket, this.#puppet] = [socket, puppet];
     const timeline = (this.#timeline = new Timeline(ready.fps));

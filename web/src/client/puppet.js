@@ -6,6 +6,9 @@ import { Shapes } from "./shapes.js";
 const skeletons = new WeakMap();
 
 export class Puppet {
+  /** How much of our pose each part takes. The rest is the pose that the page has given it. */
+  weights = { head: 1, arms: 1, fingers: 1, trunk: 1, legs: 1 };
+  #parts = [];
   #nodes;
   #shapes;
   #driven = [];
@@ -35,6 +38,8 @@ export class Puppet {
     const still = new Set(exclude.flatMap((part) => parts[part]));
     const node = (name) => (still.has(name) ? undefined : this.#nodes.get(name));
     [this.#driven, this.#hips] = [joints.map(node), node(root)];
+    const among = (name) => (part) => parts[part]?.includes(name);
+    this.#parts = joints.map((name) => Object.keys(this.weights).find(among(name)));
     this.#shapes.bind(ready, exclude);
   }
 
@@ -43,10 +48,12 @@ export class Puppet {
     const between = (a, b) => a + (b - a) * share;
     this.#driven.forEach((node, joint) => {
       if (!node) return;
-      const target = (this.#scratch ??= node.quaternion.clone()).fromArray(to.rotations[joint]);
-      node.quaternion.fromArray(from.rotations[joint]).slerp(target, share).normalize();
+      const [ours, next] = (this.#scratch ??= [node.quaternion.clone(), node.quaternion.clone()]);
+      ours.fromArray(from.rotations[joint]).slerp(next.fromArray(to.rotations[joint]), share);
+      node.quaternion.slerp(ours, this.weights[this.#parts[joint]] ?? 1).normalize();
     });
-    this.#hips?.position.fromArray(from.root.map((at, axis) => between(at, to.root[axis])));
+    const [x, y, z] = from.root.map((at, axis) => between(at, to.root[axis]));
+    this.#hips?.position.lerp({ x, y, z }, this.weights.legs);
     this.#shapes.pose((channel) => between(from.face[channel], to.face[channel]));
   }
 }

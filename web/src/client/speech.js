@@ -21,6 +21,7 @@ export class Speech {
   #utterances = []; // those that are not over
   #unsent = []; // chunks, where one with no samples is a flush
   #unplayed = [];
+  #earlyCues = []; // given before the speech that they are for
   #sent = 0; // samples
   #lastBegun; // the utterance that the server spoke of last
   #track; // aborts the capture
@@ -65,9 +66,7 @@ export class Speech {
   }
 
   cue(cue) {
-    const utterance = this.#utterances.at(-1);
-    if (!utterance) throw new Error("a cue's `at` is a time in some speech: give the speech first");
-    utterance.cues.push(cue);
+    (this.#utterances.at(-1)?.cues ?? this.#earlyCues).push(cue);
     this.pump();
   }
 
@@ -93,7 +92,7 @@ export class Speech {
     this.#stopListening();
     this.#speaker.stop();
     for (const utterance of this.#utterances) utterance.settle();
-    [this.#utterances, this.#unsent, this.#unplayed] = [[], [], []];
+    [this.#utterances, this.#unsent, this.#unplayed, this.#earlyCues] = [[], [], [], []];
   }
 
   /** How many seconds into its utterance a stream time is, if it is in one. */
@@ -165,8 +164,10 @@ export class Speech {
   #opened() {
     const last = this.#utterances.at(-1);
     if (last?.open) return last;
-    this.#utterances.push(new Utterance(last?.next ?? this.#sent, this.#context.sampleRate));
-    return this.#utterances.at(-1);
+    const utterance = new Utterance(last?.next ?? this.#sent, this.#context.sampleRate);
+    utterance.cues = this.#earlyCues.splice(0);
+    this.#utterances.push(utterance);
+    return utterance;
   }
 
   #stopListening() {

@@ -4,7 +4,7 @@ import { Cast, isAvatar } from "./cast.js";
 import { download, offerFormats, retake } from "./download.js";
 import { offerGestures } from "./gestures.js";
 import { manner, offerManner } from "./manner.js";
-import { $, onDrop, onPick, reporting, save, tell, write } from "./page.js";
+import { $, onDrop, onPick, reporting, tell, write } from "./page.js";
 import { Recorder } from "./recorder.js";
 import { Server } from "./server.js";
 
@@ -74,7 +74,6 @@ function start() {
     "close-up": () => ($("close-up").ariaPressed = cast.stage.closeUp = !cast.stage.closeUp),
     download: () => download(server, recorder.take, cast.file, manner()),
     retake: () => retake(server, recorder.take, cast.file, manner()),
-    recording: () => save(recorder.take.file, recorder.take.file.name),
     reconnect: () => connectBy(enter),
   };
   for (const [id, action] of Object.entries(actions)) $(id).onclick = reporting(action);
@@ -83,7 +82,7 @@ function start() {
   onDrop(reporting(takeFiles));
   $("dismiss").onclick = () => tell();
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape") stop();
+    if (event.key === "Escape" && !event.target.matches("[type=search]")) stop();
     if (event.key !== "/" || event.target.matches("[type=search], [type=password]")) return;
     event.preventDefault();
     $("search").select();

@@ -3,6 +3,7 @@
 import { minutes } from "../minutes.js";
 import { Microphone } from "./microphone.js";
 import { $, element, spoken, write } from "./page.js";
+import { keep } from "./recordings.js";
 import { LEVELS_PER_SECOND, levelOf, levelsOf, Waveform } from "./waveform.js";
 
 const RECORDING_SPAN = 10; // seconds that the waveform stands for, until a recording is longer
@@ -44,7 +45,7 @@ export class Recorder {
 
   async record(live) {
     const microphone = await Microphone.open(live.context);
-    const [take, began] = [{ levels: [], cues: [], recorded: true }, performance.now()];
+    const [take, began] = [{ levels: [], cues: [] }, performance.now()];
     const seconds = () => (performance.now() - began) / 1000;
     await this.#perform(live, { state: "Recording", from: 0 }, take, async () => {
       const meter = setInterval(() => {
@@ -58,6 +59,7 @@ export class Recorder {
         clearInterval(meter);
         take.seconds = seconds();
         take.file = await microphone.close();
+        if (take.file) keep(take.file, take.seconds);
       }
     });
   }
@@ -133,7 +135,6 @@ export class Recorder {
     $("play").ariaLabel = this.#run ? "Stop" : "Play";
     $("microphone").ariaPressed = this.state === "Recording";
     $("result").disabled = !take?.file;
-    $("recording").hidden = !(take?.recorded && take.file);
     $("cues").replaceChildren(...(take?.cues ?? []).map((cue) => this.#chip(cue)));
   }
 

@@ -60,7 +60,7 @@ class Connection:
         if not isinstance(start, Start):
             raise GesticulateError("the first message must be start")
         if not self._guard.admits(self._socket.headers, start.token):
-            raise GesticulateError("the token is missing or wrong")
+            raise GesticulateError("the token is missing, wrong or expired")
         return start
 
     async def _converse(self, start: Start) -> None:
