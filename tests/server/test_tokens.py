@@ -15,7 +15,7 @@ def test_a_token_that_was_made_from_the_servers_is_taken_until_it_expires():
         expiring_token(600, token=SECRET): 200,
         expiring_token(-5, token=SECRET): 401,
         expiring_token(600, token="b" * 32): 401,
-        jwt.encode({"sub": "never expires"}, SECRET): 401,
+        jwt.encode({"sub": "never expires"}, jwt.Key.load(SECRET, "HS256"), "HS256"): 401,
         jwt.encode({"exp": 2**33}, None, "none"): 401,
     }
     with serving("--token", SECRET) as server:

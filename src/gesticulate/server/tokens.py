@@ -18,7 +18,9 @@ def expiring_token(seconds: float = 600, *, token: str | None = None) -> str:
     secret = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
     if len(secret) < SHORTEST_SECRET:
         raise GesticulateError(f"the server's token must have {SHORTEST_SECRET} characters or more")
-    return jwt.encode({"exp": round(time.time() + seconds)}, secret, _ALGORITHM)
+    return jwt.encode(
+        {"exp": round(time.time() + seconds)}, jwt.Key.load(secret, _ALGORITHM), _ALGORITHM
+    )
 
 
 def is_current(given: str, secret: str) -> bool:
@@ -28,7 +30,8 @@ def is_current(given: str, secret: str) -> bool:
     if len(secret) < SHORTEST_SECRET:
         return False
     try:
-        jwt.decode(given, secret, [_ALGORITHM], options={"require": ["exp"], "verify_aud": False})
+        key = jwt.Key.load(secret, _ALGORITHM)
+        jwt.decode(given, key, [_ALGORITHM], options={"require": ["exp"], "verify_aud": False})
     except jwt.PyJWTError:
         return False
     return True
