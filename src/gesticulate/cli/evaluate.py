@@ -43,7 +43,7 @@ def evaluate(
     bank: OwnBank = None,
     each: Annotated[bool, Option("--each", help="Give each clip a column.")] = False,
     encoder: Annotated[
-        Path | None, Option(metavar="DIR", help="For FGD, one from `train-encoder`.")
+        Path | None, Option(metavar="PATH", help="For FGD: from `train-encoder`, or BEAT2's.")
     ] = None,
     model: ModelName = None,
     data: Annotated[

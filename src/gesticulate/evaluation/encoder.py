@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -18,7 +19,7 @@ from safetensors.numpy import load, save
 from gesticulate.arrays import Array, Floats, spans
 from gesticulate.body.rotations import matrix_to_sixd
 from gesticulate.body.smplx import BODY, FINGERS
-from gesticulate.errors import GesticulateError
+from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.evaluation.likeness import Moments, frechet, require_seconds
 from gesticulate.evaluation.trace import Trace, turning
 from gesticulate.files import PathLike, explained
@@ -71,6 +72,24 @@ def encode(weights: Mapping[str, Array], windows: Array) -> Array:
         hidden = (hidden.clip(0) if index else hidden).reshape(-1, width)
         hidden = hidden @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
     return hidden
+
+
+class Encoding(Protocol):
+    """What FGD needs of an encoder."""
+
+    @property
+    def name(self) -> str: ...
+
+    def features(self, trace: Trace) -> Floats: ...
+
+
+def load_encoder(path: PathLike | None) -> Encoding:
+    """The shipped one, a folder of our own kind, or the file of BEAT2's benchmark."""
+    if path is None or not Path(path).is_file():
+        return Encoder.load(path)
+    with needs_extra("train"):
+        from gesticulate.evaluation.benchmark_encoder import BenchmarkEncoder
+    return BenchmarkEncoder.load(Path(path))
 
 
 @dataclass(frozen=True, eq=False)

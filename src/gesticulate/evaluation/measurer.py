@@ -11,7 +11,7 @@ from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue
 from gesticulate.evaluation.clips import LazyClip
 from gesticulate.evaluation.cued import CuedSpan
-from gesticulate.evaluation.encoder import Encoder
+from gesticulate.evaluation.encoder import Encoding
 from gesticulate.evaluation.pairing import pair_or_share
 from gesticulate.evaluation.samples import Samples
 from gesticulate.evaluation.trace import Trace
@@ -22,7 +22,7 @@ from gesticulate.runtime.model import Performance
 class Measurer:
     """Turns clips into `Samples`, with what all sets share."""
 
-    encoder: Encoder | None
+    encoder: Encoding | None
     training: list[Floats] | None
     """The `arms` of each training clip."""
     bank: Bank

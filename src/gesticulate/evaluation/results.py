@@ -135,7 +135,7 @@ class Evaluation:
                     notes.setdefault((name, note), []).append(key)
         general = ["Brackets hold 95% bootstrap intervals, where there is enough to resample."]
         if self.encoder:
-            general.append("FGD compares only under one encoder, so not with published figures.")
+            general.append("FGD compares only under one encoder. Published figures use BEAT2's.")
         return general + [f"{name}: {', '.join(k)}: {note}." for (name, note), k in notes.items()]
 
     def table(self) -> str:

@@ -12,7 +12,7 @@ from gesticulate.errors import GesticulateError, needs_extra
 from gesticulate.evaluation import likeness
 from gesticulate.evaluation.clips import LazyClip, Sets, Sources, find_clips, find_sets
 from gesticulate.evaluation.corpus_run import run_on_corpus
-from gesticulate.evaluation.encoder import Encoder
+from gesticulate.evaluation.encoder import load_encoder
 from gesticulate.evaluation.measurer import Measurer
 from gesticulate.evaluation.pairing import Sounds, with_audio
 from gesticulate.evaluation.results import Evaluation
@@ -52,7 +52,7 @@ def evaluate(
     base      the same motion without its cues, for MPJPE
     cues      the gestures that were cued, if the motion does not know; `bank` has their clips
     each      make each clip a set of its own
-    encoder   a folder from `train_encoder`, in place of the shipped one
+    encoder   a folder from `train_encoder`, or BEAT2's AESKConv file, in place of the shipped one
     data      a corpus: score `model` on its test split, or on that of its `speakers`
     seed, device, set  as in `generate`, for the model
     save      a new folder for the model's motion, as BEAT2's tools expect it
@@ -67,7 +67,7 @@ def evaluate(
         with needs_extra("report"):
             from gesticulate.evaluation.report import write_report
     cued = [Cue.parse(cue) if isinstance(cue, str) else cue for cue in cues]
-    fgd_encoder, gestures = Encoder.load(encoder), Bank.open(bank)
+    fgd_encoder, gestures = load_encoder(encoder), Bank.open(bank)
     for cue in cued:
         gestures.clip(cue.name, cue.hand)
     bases, training = find_clips(base), find_clips(train)

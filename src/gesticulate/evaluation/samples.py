@@ -12,7 +12,7 @@ from gesticulate.body.smplx import FPS, SMPLX
 from gesticulate.evaluation import likeness, movement, timing
 from gesticulate.evaluation.bootstrap import Series
 from gesticulate.evaluation.cued import CuedSpan, gesture_error
-from gesticulate.evaluation.encoder import Encoder
+from gesticulate.evaluation.encoder import Encoding
 from gesticulate.evaluation.trace import NotEnoughData, Trace
 
 _MOVEMENT = (
@@ -53,7 +53,7 @@ class Samples:
         self._add("beat_gain", trace, lambda: beats().own - beats().shifted)
         self._add("sync", trace, partial(timing.sync, trace, sound))
 
-    def add_features(self, trace: Trace, encoder: Encoder) -> None:
+    def add_features(self, trace: Trace, encoder: Encoding) -> None:
         self._add("fgd", trace, partial(encoder.features, trace))
         self._add("kinematic_distance", trace, partial(likeness.kinematic_features, trace))
 
