@@ -136,3 +136,10 @@ def test_the_visemes_are_those_that_others_aligned(samples):
         for frame in range(int(np.ceil(30 * start)), int(np.ceil(30 * end)))
     ]
     assert np.mean(right) > 0.6
+
+
+def test_a_word_opens_the_mouth_alike_with_and_without_silence_round_it():
+    widest = shapes(heard(SPEECH))["gap"].argmax() * 16_000 // 30
+    word = SPEECH[widest - 3200 : widest + 3200]
+    tight, padded = (shapes(heard(each))["jawOpen"] for each in (word, np.pad(word, 16_000)))
+    np.testing.assert_allclose(tight[2:-2], padded[32:40], atol=0.12)

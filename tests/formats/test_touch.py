@@ -48,3 +48,15 @@ def test_a_character_stands_with_straight_legs(tmp_path, wider_hips):
     points = Glb(path).points()
     hip, knee, ankle = (points[f"left_{part}"][0, 0] for part in ("hip", "knee", "ankle"))
     assert abs(knee - (hip + ankle) / 2) < 0.015
+
+
+def test_a_retake_on_a_character_keeps_its_keys_outside_the_range(tmp_path):
+    avatar, first, second = (
+        rebuilt(tmp_path / "me.glb", 1.3, 0.04),
+        *(tmp_path / f"{n}.glb" for n in "ab"),
+    )
+    gesticulate.generate(DEMO_SPEECH, first, avatar=avatar, cues=["facepalm@7"])
+    gesticulate.generate(DEMO_SPEECH, second, avatar=avatar, retake=first, between="2:4")
+    before, after = Glb(first).points(), Glb(second).points()
+    moved = np.max([np.linalg.norm(after[name] - before[name], axis=1) for name in before], axis=0)
+    assert np.delete(moved, range(60, 120)).max() < 0.001 < 0.05 < moved.max()

@@ -147,3 +147,18 @@ def test_bad_directions_are_named(model, speech, options, message):
         options["retake"] = Motion(np.zeros((90, 165), "f4"), np.zeros((90, 3), "f4"))
     with pytest.raises(GesticulateError, match=message):
         model.generate((speech[:16_000], 16_000), **options)
+
+
+def test_a_cue_goes_to_the_hand_that_is_free(model, line):
+    motion = model.generate(line, seed=1, pose="sit", keep="right_arm", cues=["wave@3"])
+    left, neck = positions(motion)[90, SMPLX.indices("left_wrist", "neck"), 1]
+    assert left > neck - 0.05
+
+
+def test_a_retake_keeps_its_clips_ends_and_its_look(model, line):
+    clip = model.generate(line, seed=1, rest_ends=True, planted=True, look_at=(3, 1.6, 1))
+    for between in ((0, 2), (3, 5), (7, 9)):
+        again = model.generate(line, seed=2, retake=clip, between=between)
+        assert np.array_equal(again.poses[[0, -1]], clip.poses[[0, -1]])
+        ahead = again.animation.world()[0][30 * between[0] : 30 * between[1], 15, :, 2]
+        assert np.degrees(np.arctan2(*ahead.mean(axis=0)[::2])) == pytest.approx(72, abs=25)

@@ -78,6 +78,15 @@ def test_a_video_shows_them_with_the_sound(script, tmp_path):
     assert np.count_nonzero(np.diff(1 * coloured) == 1) == 2  # two figures, apart
 
 
+def test_a_turn_waits_for_its_gesture(script, tmp_path):
+    script.write_text(SCRIPT.replace("[wave@1]", "[point@2.5 target=3,2,3 hold=2]"))
+    points = gesticulate.make_scene(script, tmp_path / "scene.glb", seed=0)[
+        "Bob"
+    ].animation.world()[1]
+    assert np.linalg.norm(np.diff(points, axis=0), axis=-1).max() < 0.16
+    assert points[195:255, 20:22, 1].max(axis=1).min() > 1.3
+
+
 def test_a_listener_nods_in_a_pause():
     phrase = np.tile(SPEECH[8000:16_000], 4)
     sound = np.concatenate([phrase, np.zeros(16_000, "f4"), phrase])

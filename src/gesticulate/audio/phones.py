@@ -92,11 +92,13 @@ def _start(window: Any) -> Any:
 
 @cache
 def _network() -> tuple[Any, list[str], list[Floats]]:
-    """The session, its inputs' names, and its state before any sound."""
+    """The session, its inputs' names, and its state after a silence."""
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(GRAPH.read_bytes(), options, ["CPUExecutionProvider"])
     inputs = session.get_inputs()
     start = [np.zeros(each.shape, "f8" if "double" in each.type else "f4") for each in inputs[1:]]
-    return session, [each.name for each in inputs], start
+    names, silence = [each.name for each in inputs], np.zeros((1, FPS, PER_FRAME, BINS), "f4")
+    # So that a word with no silence before it is heard as it would be after some.
+    return session, names, session.run(None, dict(zip(names, [silence, *start], strict=True)))[1:]

@@ -16,7 +16,7 @@ from gesticulate.batch.table import with_notes
 from gesticulate.cues.cue import write_cues
 from gesticulate.errors import GesticulateError
 from gesticulate.files import PathLike, check_writable, explained, identity, protect_inputs
-from gesticulate.formats.options import WriteOptions
+from gesticulate.formats.options import Retaken, WriteOptions
 from gesticulate.progress import Progress, unwatched
 from gesticulate.runtime.model import Model, load
 from gesticulate.runtime.options import CLIPS, Options
@@ -62,6 +62,9 @@ def generate(
     named = [keywords.get(key) for key in ("avatar", "map", *CLIPS)]
     writing = WriteOptions.parse(**{key: keywords.pop(key) for key in _SAVING if key in keywords})
     options = Options.parse(transcript=words, **keywords)
+    clip = keywords.get("retake")
+    if options.between and str(clip).lower().endswith((".glb", ".gltf")):
+        writing = replace(writing, retaken=Retaken(Path(str(clip)), *options.between))
     lines = _lines(paths, output, format, words)
     loaded = model if isinstance(model, Model) else load(model, device=device)
     loaded.check(options)

@@ -22,7 +22,7 @@ def with_notes(
     """The lines, each with the notes of its row, if it has one. `check` may refuse some notes."""
     rows = records(table, [*NAMES, *NOTES, *_OTHER_HEADINGS])
     heading = next((name for name in NAMES if any(name in cells for _, cells in rows)), None)
-    if heading is None:
+    if rows and heading is None:
         raise GesticulateError(f"{table} needs a column called file, which names the recordings")
     called, noted, first_rows = _by_name(lines), list(lines), dict[int, int]()
     for number, cells in rows:
@@ -30,7 +30,7 @@ def with_notes(
         if not notes:
             continue
         try:
-            index = _the_one(called, cells.get(heading, ""))
+            index = _the_one(called, cells.get(heading or "", ""))
             if (first := first_rows.setdefault(index, number)) != number:
                 raise GesticulateError(f"row {first} is for the same recording")
             noted[index] = replace(lines[index], notes=parse_notes(notes))

@@ -58,6 +58,8 @@ class Gestures:
         self._bank, self._settings, self._space = bank, settings, space
         self._fps = space.layout.fps
         self._placed: list[Placement] = []
+        self.free_hand: str | None = None
+        """The one that leads unless a cue names its own, if the other is busy."""
 
     def __len__(self) -> int:
         return len(self._placed)
@@ -72,6 +74,8 @@ class Gestures:
         point = cue.target and self._local(cue.target)
         nearer = None if point is None else SIDES[bool(point[0] < 0.1 * abs(point[2]))]
         clip, own, fps = bank.clip(cue.name, cue.hand or nearer), self._settings, self._fps
+        if not cue.hand and self.free_hand not in (None, clip.hand):
+            clip = bank.clip(cue.name, self.free_hand)
         strength = next(s for s in (cue.strength, clip.strength, own.strength) if s is not None)
         joints = parts_to_joints(cue.joints) if cue.joints else clip.joints
         target = target_of(clip, None if own.all_joints else joints, self._space)

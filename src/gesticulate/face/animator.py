@@ -97,6 +97,5 @@ def _softly_limited(values: Floats) -> Floats:
 
 def face_for(audio: Audio, body: Animation) -> Face:
     """A face that says `audio`, for each frame of a body at 30 fps."""
-    heard = listen(audio.blocks(RATE))
-    heard = np.pad(heard, ((0, max(0, len(body) - len(heard)) + 1), (0, 0)))
-    return FaceAnimator(0).push(Voice.at(heard, np.arange(len(body)), len(heard) - 1), body)
+    voice = Voice.in_recording(listen(audio.blocks(RATE)), range(len(body)))
+    return FaceAnimator(0).push(voice, body)

@@ -32,6 +32,9 @@ EYES = frozenset(c for c in CHANNELS if c.startswith("eye"))
 PARTS = {"face": frozenset(CHANNELS), "lips": MOUTH, "jaw": MOUTH, "eyes": EYES}
 PARTS["brows"] = PARTS["face"] - MOUTH - EYES
 """The channels that each name in `exclude` leaves to the user's own system."""
+_ROWS = {"jaw": ("lips",), "eyes": ("blinks", "gaze")}
+"""What the summary calls the parts that can be excluded."""
+
 JOINTS = ("jaw", "left_eye_smplhf", "right_eye_smplhf")
 EXPRESSIONS = -1
 """In place of a mesh's index: the target is one of a VRM's expressions."""
@@ -86,11 +89,11 @@ _ALSO = {
 }
 _GAP = gains(jawOpen=1, mouthClose=-1)
 _LIPS = _arkit(*MOUTH - {"jawOpen", "mouthClose"})
-_OPEN = "aa viseme_aa Fcl_MTH_A あ A"
+_OPEN = "aa viseme_aa Fcl_MTH_A あ A ah"
 
 VOWELS = {
     _OPEN: _visemes(aa=1, kk=0.25, DD=0.1, nn=0.1, TH=0.15),
-    "ou viseme_U Fcl_MTH_U う U": _visemes(U=1, RR=0.5, CH=0.35),
+    "ou viseme_U Fcl_MTH_U う U uu": _visemes(U=1, RR=0.5, CH=0.35),
     "ih viseme_I Fcl_MTH_I い I": _visemes(I=1, SS=0.6, CH=0.4, DD=0.4, nn=0.3, kk=0.3, FF=0.2),
     "ee viseme_E Fcl_MTH_E え E": _visemes(E=1, TH=0.25),
     "oh viseme_O Fcl_MTH_O お O": _visemes(O=1, RR=0.15),
@@ -266,10 +269,11 @@ class FaceMap:
         pairs = zip(self.targets, sums, strict=True)
         return [{"mesh": mesh, "name": name, "gains": its} for (mesh, name), its in pairs]
 
-    def summary(self) -> str:
+    def summary(self, exclude: Collection[str] = ()) -> str:
         """Which parts were found, as in "lips (visemes), blinks; no gaze or brows"."""
         had = ", ".join(f"{part} ({how})" if how else part for part, how in self.found.items())
-        lacking = " or ".join(part for part in TABLE if part not in self.found)
+        left_alone = {row for part in exclude for row in _ROWS.get(part, (part,))}
+        lacking = " or ".join(p for p in TABLE if p not in self.found and p not in left_alone)
         return f"{had}; no {lacking}" if had and lacking else had or "none"
 
 

@@ -44,6 +44,15 @@ class Voice:
             moods[:] = mood
         return Voice(heard[frames, PROSODY], chances[rows, delays], moods)
 
+    @staticmethod
+    def in_recording(heard: Floats, frames: range, mood: ArrayLike = ()) -> Voice:
+        """As `at`, for all that was heard of a recording. Frames past its end are silent."""
+        first = max(0, frames.start - NOW)
+        last, own = len(heard) - 1 - first, np.array(frames) - first
+        rows = heard[first : frames.stop + AROUND[-1] + DELAYS[-1]]
+        rows = np.pad(rows, ((0, max(0, own[-1] + 1 - len(rows))), (0, 0)))
+        return Voice.at(rows, own, np.maximum(own, min(last, len(rows) - 1)), mood)
+
     @property
     def speaking(self) -> Floats:
         """The chance that each frame is speech, (frames,)."""

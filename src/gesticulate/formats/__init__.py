@@ -136,7 +136,7 @@ def describe_face(path: Path, options: WriteOptions) -> str | None:
     """One line on which parts of the avatar's face `path` will move; None if none are wanted."""
     if options.avatar is None or "face" in options.exclude:
         return None
-    return f"Face of {options.avatar.name}: {_avatar_face(path, options).summary()}"
+    return f"Face of {options.avatar.name}: {_avatar_face(path, options).summary(options.exclude)}"
 
 
 def _avatar_face(path: Path, options: WriteOptions) -> morphs.FaceMap:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,14 @@ PARTS = {
 _STILL = 1e-3  # radians
 
 
+class Retaken(NamedTuple):
+    """The glTF file that a motion is a retake of, and the seconds that were made anew."""
+
+    clip: Path
+    first: float
+    last: float
+
+
 @dataclass(frozen=True)
 class WriteOptions:
     audio: Audio | None = None
@@ -55,6 +63,7 @@ class WriteOptions:
     fps: float = FPS
     close_up: bool = False
     """Frame the face, in formats that have a camera."""
+    retaken: Retaken | None = None
     kept: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
     """What `once` has made. Copies share it, so they must have the same avatar and joint map."""
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gesticulate.arrays import Floats, spans
-from gesticulate.audio.phones import DELAYS
 from gesticulate.body.smplx import FPS
 from gesticulate.conditions import CONDITIONS
 from gesticulate.conditions.declared.mood import chosen_mood
@@ -68,14 +67,12 @@ def perform_offline(
         constraints.append(stepping_into(staging.rest_at(stop), space, stop))
     clean = sampling.run(features, range(-lead, stop), constraints)
 
-    if heard is not None:
-        heard = np.pad(heard, ((0, frames - len(heard) + DELAYS[-1]), (0, 0)))
     times, pieces = lead - shown + np.arange(frames) * rate, []
     finisher, mood = Finisher(space, past, seed), chosen_mood(options.mood)
     for span in spans(frames, BATCH_FRAMES):
-        own = np.arange(span.start, span.stop)
-        voice = None if heard is None else Voice.at(heard, own, len(heard) - 1, mood)
-        sights = staging.looks.points_at(own * rate)
+        own = range(span.start, span.stop)
+        voice = None if heard is None else Voice.in_recording(heard, own, mood)
+        sights = staging.looks.points_at(np.array(own) * rate)
         pieces.append(finisher.push(_channels_at(space, clean, times[span]), voice, sights))
         sampling.progress("Planting feet", span.stop / frames)
     return Motion.concatenate(pieces)

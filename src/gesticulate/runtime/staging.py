@@ -9,7 +9,7 @@ from gesticulate.constraints.constraint import Constraint, constrain
 from gesticulate.constraints.gestures import Gestures
 from gesticulate.constraints.joins import Past
 from gesticulate.constraints.posture import posed, standing, swaying
-from gesticulate.cues.joints import parts_to_joints
+from gesticulate.cues.joints import ARM, SIDES, parts_to_joints
 from gesticulate.cues.points import Point, check_outside
 from gesticulate.representation.space import Space
 from gesticulate.runtime.options import Options
@@ -22,6 +22,9 @@ class Staging:
     def __init__(self, options: Options, space: Space, preset: Preset, past: Past) -> None:
         self._space, self._past = space, past
         self.gestures = Gestures(options.bank, preset.integration, space, self.local)
+        kept = parts_to_joints(options.keep)
+        free = [side for side in SIDES if set(ARM[side]).isdisjoint(kept)]
+        self.gestures.free_hand = free[0] if len(free) == 1 else None
         self.looks = Looks(space)
         for seconds, point in options.look_at:
             # The first look has been made before the motion begins.

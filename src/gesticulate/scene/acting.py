@@ -13,8 +13,9 @@ from gesticulate.audio.prosody import LOUDNESS, RATE
 from gesticulate.audio.source import Audio
 from gesticulate.body.retargeting import Rig
 from gesticulate.body.smplx import FPS, SMPLX
+from gesticulate.cues.bank import Bank
 from gesticulate.cues.cue import Cue, check_within
-from gesticulate.cues.points import Point
+from gesticulate.cues.points import Point, check_outside
 from gesticulate.errors import GesticulateError
 from gesticulate.formats.gltf.ensemble import size_of
 from gesticulate.motion import Motion
@@ -59,7 +60,8 @@ class Company:
         pieces: dict[str, list[Motion]] = {name: [] for name in script.cast}
         sights: dict[str, Point] = {}
         for number, (turn, sound) in enumerate(zip(script.turns, self._sounds, strict=True)):
-            frames = math.ceil((len(sound) / RATE + turn.pause) * FPS)
+            ends = map(_end_of, turn.notes.get("cues", ()))  # a gesture is never cut short
+            frames = math.ceil(max([len(sound) / RATE + turn.pause, *ends]) * FPS)
             sound = _padded(sound, frames * RATE // FPS)
             mix.append(_padded(turn.audio.samples(MIX_RATE), frames * MIX_RATE // FPS))
             for name, made in pieces.items():
@@ -82,6 +84,9 @@ class Company:
     def _speaking(self, turn: Turn) -> Options:
         """A line's points are in the scene's frame, and the options' in the speaker's own."""
         notes, name = dict(turn.notes), turn.speaker
+        targets = (cue.target for cue in notes.get("cues", ()))
+        for point in filter(None, [*dict(notes.get("look_at", ())).values(), *targets]):
+            check_outside(point, self._script.cast[name].stand[:2])
         notes["look_at"] = tuple((t, self._seen_by(name, p)) for t, p in notes.get("look_at", ()))
         notes["cues"] = tuple(
             replace(cue, target=cue.target and self._seen_by(name, cue.target))
@@ -126,6 +131,11 @@ def nod_times(sound: Floats) -> list[float]:
         if following - last > PAUSE_FRAMES and has_room:
             times.append(min(at, max(NOD_ROOM, frames / FPS - NOD_ROOM)))
     return times[1:]
+
+
+def _end_of(cue: Cue) -> float:
+    clip = Bank.open(None).clip(cue.name, cue.hand)
+    return max(cue.at - clip.stroke, 0) + len(clip.animation) / FPS + (cue.hold or 0)
 
 
 def _eye_height(rig: Rig) -> float:

@@ -27,7 +27,8 @@ from gesticulate.formats.gltf.document import Document, reporting
 from gesticulate.formats.gltf.face import MorphedFace, find_face
 from gesticulate.formats.gltf.nodes import WORLD, NodeTree
 from gesticulate.formats.gltf.skin import skin_of
-from gesticulate.formats.options import WriteOptions, shown_face
+from gesticulate.formats.gltf.splicing import spliced
+from gesticulate.formats.options import PARTS, WriteOptions, shown_face
 
 _MOST_PIECES = 3
 """Of a plain body's skeleton: a spine and two legs, under hips that move no skin."""
@@ -102,7 +103,12 @@ def perform(
     if face is not None:
         animation = morphed.map.posed(animation, face)
     unkeyed = options.unkeyed | {*JOINTS} - {*morphed.map.joints}
-    return document, avatar.body_tracks(animation, unkeyed) + tracks
+    tracks = avatar.body_tracks(animation, unkeyed) + tracks
+    if options.retaken:
+        moved_by = avatar.rig.figure.moved_by
+        legs = {avatar.nodes[joint] for joint in moved_by if moved_by[joint] in PARTS["legs"]}
+        tracks = spliced(document, tracks, legs, options.retaken, animation.fps)
+    return document, tracks
 
 
 def face_of(options: WriteOptions, exclude: Collection[str]) -> MorphedFace:
