@@ -222,6 +222,8 @@ def test_the_page_runs(page, tmp_path, monkeypatch):
         for language, code in blocks:
             if language == "python":
                 exec(compile(peers.readdressed(code), page, "exec"), names)
+            elif code.startswith("character "):
+                Path("scene.txt").write_text(code, "utf-8")
             elif language == "sh":
                 for line in re.findall(r"^[^#\s].*", code.replace("\\\n", ""), re.MULTILINE):
                     run_line(line, peers)

@@ -108,7 +108,8 @@ def for_tuning(preset: Preset) -> Preset:
         undone += ["objective.teacher_steps", "diffusion.steps", "diffusion.usual_energy"]
         preset = preset.model_copy(update={"training": Training()})
     if preset.objective.matching and preset.name == "compact-matching":
-        undone += [name for name in _flat(_MATCHING) if not name.startswith("training.")]
+        trained = ("diffusion.", "objective.", "augmentation.")
+        undone += [name for name in _flat(_MATCHING) if name.startswith(trained)]
     return preset.changed({name: compact[name] for name in undone})
 
 

@@ -107,7 +107,7 @@ def assert_follows(facts, kind, names, motion):
     assert len(points) > 40
     assert facts[f"{kind}_times"][-1] > SECONDS - 0.2
     for bone, errors in limb_errors(facts, kind, names, motion).items():
-        assert errors.mean() < 7, bone
+        assert errors.mean() < (10 if bone[1] == "hip" else 7), bone  # a thigh also loses its bow
 
     hand = points[:, facts["owners"] == names[2].format(side="left", s="l", S="L")].mean(1)
     assert np.ptp(hand[:, 2]) > 0.3
