@@ -126,12 +126,12 @@ def _eye(weights: Mapping[str, float], side: str) -> Iterator[Lens]:
     right, up = out * (own("eyeLookOut") - own("eyeLookIn")), own("eyeLookUp") - own("eyeLookDown")
     bottom, top = y - 0.0065 * _ROUND, y + 0.0085 * _ROUND
     yield Lens("ivory", x, bottom, top, 0.0006)
-    middle = y + 0.0005 + 0.005 * up
+    middle = y + 0.0003 + 0.003 * up
     iris = 0.031 * out + 0.011 * right + 0.0054 * _ALONG
     yield Lens("ink", iris, middle - 0.0054 * _ROUND, middle + 0.0054 * _ROUND, 0.0012)
 
-    lid = 0.006 + 0.002 * (own("eyeWide") + up)
-    edge = y + _ROUND * (lid - 0.012 * own("eyeBlink"))
+    lid = 0.0072 + 0.002 * (own("eyeWide") + up)
+    edge = y + _ROUND * (lid - 0.0132 * own("eyeBlink"))
     yield Lens("maple", x, edge, top + 0.003 * _ROUND, 0.0019)
     yield Lens("ink", x, edge - 0.001 * _ROUND, edge + 0.0006 * _ROUND, 0.0024)
 
