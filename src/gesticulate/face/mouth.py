@@ -47,7 +47,8 @@ def mouth(voice: Voice) -> Floats:
     channels[:, _CLOSE] = channels[:, _JAW] * np.maximum(shut, 0.7 * bitten)
 
     visemes = channels[:, : len(VISEMES)]
-    visemes[:, 0], visemes[:, 1:] = 1 - quick.sum(axis=1), quick[:, :_UH]
+    # Speech shares its chance among many sounds, so rest must be likelier than each to outweigh it.
+    visemes[:, 0], visemes[:, 1:] = (1 - quick.sum(axis=1)) ** 3, quick[:, :_UH]
     visemes[:, 1 + _AA] += quick[:, _UH]
     visemes *= 1 - 0.45 * quick[:, _UH:]
     return channels

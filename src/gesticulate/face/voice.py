@@ -12,6 +12,9 @@ from gesticulate.audio.phones import DELAYS, SOUNDS
 AROUND = np.arange(-3, 4)
 """The frames, from each one, whose sounds shape its mouth."""
 NOW = len(AROUND) // 2
+_HINDSIGHT = np.arange(1, DELAYS[-1] + 1)
+"""The network names a frame's sound again on each of these later ones. Their mean errs least."""
+_PP = list(SOUNDS).index("PP") - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +38,19 @@ class Voice:
         A `mood` takes the place of the voice's own.
         """
         wanted = frames[:, None] + AROUND
-        rows = np.minimum(wanted + DELAYS[-1], np.reshape(last, (-1, 1)))
+        rows = np.clip(wanted + _HINDSIGHT[:, None, None], 0, np.reshape(last, (-1, 1)))
         delays = np.maximum(rows - wanted, DELAYS[0]) - DELAYS[0]
         chances = heard[:, PHONES].reshape(len(heard), len(DELAYS), len(SOUNDS) - 1)
+        answers = chances[rows, delays]
+        sounds = answers.mean(axis=0)
+        # A short p, b or m shows only in the burst after it, so the last answer's counts in full.
+        sounds[..., _PP] = np.maximum(sounds[..., _PP], answers[-1, ..., _PP])
+        sounds /= np.maximum(sounds.sum(axis=2, keepdims=True), 1)
         moods = np.zeros((len(frames), 2), np.float32)
         moods[:, 0] = heard[frames, AROUSAL]
         if np.size(mood):
             moods[:] = mood
-        return Voice(heard[frames, PROSODY], chances[rows, delays], moods)
+        return Voice(heard[frames, PROSODY], sounds, moods)
 
     @staticmethod
     def in_recording(heard: Floats, frames: range, mood: ArrayLike = ()) -> Voice:
