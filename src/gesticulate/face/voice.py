@@ -12,8 +12,8 @@ from gesticulate.audio.phones import DELAYS, SOUNDS
 AROUND = np.arange(-3, 4)
 """The frames, from each one, whose sounds shape its mouth."""
 NOW = len(AROUND) // 2
-_HINDSIGHT = np.arange(1, DELAYS[-1] + 1)
-"""The network names a frame's sound again on each of these later ones. Their mean errs least."""
+_HINDSIGHT = np.arange(3, DELAYS[-1] + 1)
+"""The network names a frame's sound again on each of these later ones. The answers are averaged."""
 _PP = list(SOUNDS).index("PP") - 1
 
 
@@ -38,7 +38,7 @@ class Voice:
         A `mood` takes the place of the voice's own.
         """
         wanted = frames[:, None] + AROUND
-        rows = np.clip(wanted + _HINDSIGHT[:, None, None], 0, np.reshape(last, (-1, 1)))
+        rows = np.minimum(wanted + _HINDSIGHT[:, None, None], np.reshape(last, (-1, 1)))
         delays = np.maximum(rows - wanted, DELAYS[0]) - DELAYS[0]
         chances = heard[:, PHONES].reshape(len(heard), len(DELAYS), len(SOUNDS) - 1)
         answers = chances[rows, delays]
