@@ -39,8 +39,9 @@ def test_bad_settings_are_named(change, message):
 
 def test_tuning_goes_back_to_learning_from_data_and_keeps_what_was_chosen():
     usual = {"name", "training"}
-    for stage in ("compact-distillation", "compact-matching"):
-        tuning = for_tuning(find_preset(stage))
-        assert tuning.model_dump(exclude=usual) == find_preset("compact").model_dump(exclude=usual)
+    untrained = {"speech_only": True, "follows_arousal": True, "eased": True}
+    for stage, kept in ("compact-distillation", {}), ("compact-matching", untrained):
+        tuning, expected = for_tuning(find_preset(stage)), find_preset("compact").changed(kept)
+        assert tuning.model_dump(exclude=usual) == expected.model_dump(exclude=usual)
     dance = for_tuning(find_preset("dance").changed({"matching": 1, "teacher_steps": 1}))
     assert (dance.objective.matching, dance.augmentation.warps) == (0, 60)
