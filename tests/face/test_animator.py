@@ -10,9 +10,8 @@ from gesticulate.audio.phones import SOUNDS
 from gesticulate.audio.source import Audio
 from gesticulate.body.smplx import JAW, SMPLX
 from gesticulate.face.animator import FaceAnimator, face_for
-from gesticulate.face.mouth import SPOKEN
 from gesticulate.face.track import BLENDSHAPES, JAW_RADIANS, VISEMES
-from gesticulate.face.voice import AROUND, NOW, Voice
+from gesticulate.face.voice import AROUND, NOW, SPOKEN, Voice
 from gesticulate.files import DEMO_SPEECH
 
 SPEECH = Audio.open(DEMO_SPEECH).samples(16_000)

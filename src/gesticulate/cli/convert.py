@@ -51,9 +51,13 @@ def convert(
     if target is None:
         return
     saving: dict[str, Any] = dict(  # noqa: C408
-        avatar=avatar, animation_only=animation_only, fps=fps, exclude=exclude, map=avatar_map
+        avatar=avatar,
+        animation_only=animation_only,
+        close_up=close_up,
+        fps=fps,
+        exclude=exclude,
+        map=avatar_map,
     )
-    saving["close_up"] = close_up
     protect_inputs([target], [source, avatar, audio, map])
     formats.check_target(target, writing := WriteOptions.parse(**saving))
     if found := formats.describe_face(target, writing):

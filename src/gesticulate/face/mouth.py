@@ -9,17 +9,16 @@ from functools import cache
 import numpy as np
 
 from gesticulate.arrays import Floats, clamped, smoothstep
-from gesticulate.audio.phones import GRAPH, SOUNDS
+from gesticulate.audio.phones import GRAPH
 from gesticulate.audio.prosody import LOUDNESS
 from gesticulate.face.track import CHANNELS, VISEMES, gains
-from gesticulate.face.voice import AROUND, NOW, Voice
+from gesticulate.face.voice import AROUND, NOW, PP, SPOKEN, Voice
 
 SHAPES = GRAPH.with_name("mouth.json")
-SPOKEN = list(SOUNDS)[1:]
 ANTICIPATION = 0.7
 """Frames by which the lips take a shape before it is heard. The jaw keeps time with the sound."""
 _VISEME_SPREAD = 0.6
-_PP, _FF, _AA, _UH = (SPOKEN.index(name) for name in ("PP", "FF", "aa", "uh"))
+_FF, _AA, _UH = (SPOKEN.index(name) for name in ("FF", "aa", "uh"))
 _JAW, _CLOSE = (CHANNELS.index(name) for name in ("jawOpen", "mouthClose"))
 _QUICK = gains(mouthPressLeft=1, mouthPressRight=1, mouthRollLower=1, tongueOut=1) > 0
 """Shapes that belong to one consonant, and do not spread."""
@@ -36,10 +35,10 @@ def mouth(voice: Voice) -> Floats:
     lips += now[:, _AA:].sum(axis=1, keepdims=True) * (quick - lips)
     # The lips meet for a p, b or m however short it is, and nearly so for an f or a v. Open lips
     # on one of these are noticed more than lips that meet too often.
-    shut, bitten = smoothstep(now[:, [_PP, _FF]], 0.025, 0.17).T
-    pressed = 0.5 * smoothstep(now[:, _PP], 0.25, 0.45)
+    shut, bitten = smoothstep(now[:, [PP, _FF]], 0.025, 0.17).T
+    pressed = 0.5 * smoothstep(now[:, PP], 0.25, 0.45)
     quick *= 1 - pressed[:, None]
-    quick[:, _PP] += pressed
+    quick[:, PP] += pressed
 
     channels = np.where(_QUICK, quick @ shapes, lips @ shapes)
     effort = 0.82 + 0.18 * clamped(voice.prosody[:, LOUDNESS], 0, 1.8)

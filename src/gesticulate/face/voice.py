@@ -14,7 +14,9 @@ AROUND = np.arange(-3, 4)
 NOW = len(AROUND) // 2
 _HINDSIGHT = np.arange(3, DELAYS[-1] + 1)
 """The network names a frame's sound again on each of these later ones. The answers are averaged."""
-_PP = list(SOUNDS).index("PP") - 1
+SPOKEN = list(SOUNDS)[1:]
+"""All but silence."""
+PP = SPOKEN.index("PP")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +24,7 @@ class Voice:
     prosody: Floats
     """(frames, `prosody.FEATURES`)."""
     sounds: Floats
-    """The chance of each of `SOUNDS` but silence, (frames, `AROUND`, 15)."""
+    """The chance of each of `SPOKEN`, (frames, `AROUND`, 15)."""
     mood: Floats
     """Arousal and valence, (frames, 2)."""
 
@@ -40,11 +42,11 @@ class Voice:
         wanted = frames[:, None] + AROUND
         rows = np.minimum(wanted + _HINDSIGHT[:, None, None], np.reshape(last, (-1, 1)))
         delays = np.maximum(rows - wanted, DELAYS[0]) - DELAYS[0]
-        chances = heard[:, PHONES].reshape(len(heard), len(DELAYS), len(SOUNDS) - 1)
+        chances = heard[:, PHONES].reshape(len(heard), len(DELAYS), len(SPOKEN))
         answers = chances[rows, delays]
         sounds = answers.mean(axis=0)
         # A short p, b or m shows only in the burst after it, so the last answer's counts in full.
-        sounds[..., _PP] = np.maximum(sounds[..., _PP], answers[-1, ..., _PP])
+        sounds[..., PP] = np.maximum(sounds[..., PP], answers[-1, ..., PP])
         sounds /= np.maximum(sounds.sum(axis=2, keepdims=True), 1)
         moods = np.zeros((len(frames), 2), np.float32)
         moods[:, 0] = heard[frames, AROUSAL]

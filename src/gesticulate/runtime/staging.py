@@ -68,8 +68,10 @@ class Staging:
 
 def constraints_for(options: Options, space: Space) -> list[Constraint]:
     """Those that hold from the first frame to the last."""
-    constraints = [standing(space)] if options.stays_in_place else []
-    if options.planted and not options.stays_in_place:
+    constraints = []
+    if options.stays_in_place:
+        constraints.append(standing(space))
+    elif options.planted:
         constraints.append(swaying(space))
     if options.pose is not None:
         constraints += posed(space, options.pose.animation, parts_to_joints(options.keep))

@@ -26,8 +26,8 @@ _LEVEL = np.float32([1, 0, 1])
 def fit_hands(source: Posed, target: Posed, flesh: Flesh, share: float) -> None:
     """Move the target's wrists by a `share` of what its hands need. `source` is on SMPL-X, and
     says when a hand touches the head."""
-    palms, moves = target.palms(), np.zeros_like(target.palms())
-    touching = _touching(source)
+    palms, touching = target.palms(), _touching(source)
+    moves = np.zeros_like(palms)
     for name, hull in flesh.hulls.items():
         turn, place = target.turns[:, INDEX[name]], target.points[:, target.figure.joints[name]]
         own = (palms + moves - place[:, None]) @ turn

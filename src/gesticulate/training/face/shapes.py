@@ -14,10 +14,9 @@ from gesticulate.arrays import Floats
 from gesticulate.audio.listener import listen
 from gesticulate.audio.prosody import RATE
 from gesticulate.audio.source import Audio
-from gesticulate.face.mouth import SPOKEN
 from gesticulate.face.sets import VISEME_SHAPES
 from gesticulate.face.track import BLENDSHAPES, VISEMES
-from gesticulate.face.voice import AROUND, Voice
+from gesticulate.face.voice import AROUND, SPOKEN, Voice
 from gesticulate.files import whole
 
 FITTED = {
